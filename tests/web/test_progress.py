@@ -68,7 +68,11 @@ def test_a_check_is_graded_retried_with_new_numbers_and_kept(tab):
 )
 def test_the_released_format_opens_whole(tab, content):
     import_file(tab.open(), content)
-    assert json.loads(export_file(tab)) == json.loads(SAMPLE)
+    assert json.loads(export_file(tab)) == json.loads(SAMPLE) | {
+        "version": 2,
+        "drafts": {},
+        "details": {},
+    }
     expect(tab.page.get_by_role("row", name="The counter")).to_contain_text("Done")
     tab.go("#/kitchen/counter")
     expect(tab.page.locator(".feedback")).to_contain_text("You were 4× too low")
@@ -79,7 +83,7 @@ def test_the_released_format_opens_whole(tab, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (SAMPLE.replace('"version": 1', '"version": 2'), "newer Inference Lab"),
+        (SAMPLE.replace('"version": 1', '"version": 3'), "newer Inference Lab"),
         (SAMPLE[:200], "cut short"),
         (SAMPLE.replace('"seed": 2', '"seed": null'), "is damaged"),
         (SAMPLE.replace('"pages"', '"leaves"'), "is damaged"),
@@ -106,7 +110,7 @@ def test_when_saving_fails_the_page_says_so_and_export_still_works(tab):
 
 
 def test_what_a_newer_release_stored_is_left_alone(tab):
-    newer = SAMPLE.replace('"version": 1', '"version": 2')
+    newer = SAMPLE.replace('"version": 1', '"version": 3')
     tab.open().page.evaluate("text => localStorage.setItem('inferlab-progress', text)", newer)
     guess(tab, "30")
     expect(tab.page.locator(".notice")).to_contain_text("newer Inference Lab")

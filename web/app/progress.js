@@ -2,14 +2,48 @@
 
 import { element, messageOf } from "app/dom.js";
 import { clearNotice, showNotice } from "app/notices.js";
-import { emptyProgress, mergeProgress, parseProgress } from "app/progress-format.js";
+import {
+  emptyProgress,
+  MAX_DRAFT_CHARACTERS,
+  mergeProgress,
+  parseProgress,
+} from "app/progress-format.js";
 
-/** @import { Progress } from "app/progress-format.js" */
+/** @import { Detail, Progress } from "app/progress-format.js" */
 
 const KEY = "inferlab-progress";
+/** Changes with each new student. A tab that was opened before then saves nothing more. */
+const TURN_KEY = "inferlab-turn";
+const MAX_ANSWER_CHARACTERS = 1000;
 
 /** What could not be stored. It lasts while the tab is open, and can still be exported. */
 let unsaved = emptyProgress();
+
+function storedTurn() {
+  try {
+    return localStorage.getItem(TURN_KEY);
+  } catch {
+    return null;
+  }
+}
+
+const ownTurn = storedTurn();
+let isLeaving = false;
+
+/** @param {string} address Opened afresh, since editors, workers and links hold work too. */
+function startAfresh(address) {
+  if (isLeaving) return;
+  isLeaving = true;
+  history.replaceState(null, "", address);
+  location.reload();
+}
+
+function leaveIfCleared() {
+  if (storedTurn() !== ownTurn) startAfresh("#/");
+  return isLeaving;
+}
+addEventListener("storage", leaveIfCleared);
+addEventListener("pageshow", leaveIfCleared);
 
 /** @returns {Progress} */
 function readStored() {
@@ -28,6 +62,7 @@ export function currentProgress() {
 
 /** @param {Partial<Progress>} change */
 export function addProgress(change) {
+  if (leaveIfCleared()) return;
   unsaved = mergeProgress(unsaved, { ...emptyProgress(), ...change });
   try {
     // If what is stored cannot be read, this throws before anything overwrites it.
@@ -50,13 +85,20 @@ export function addProgress(change) {
   }
 }
 
-export function clearProgress() {
-  unsaved = emptyProgress();
+/** @param {string} address Where this tab starts again. Every other goes to the hub. */
+export function clearProgress(address) {
   try {
     localStorage.removeItem(KEY);
-    clearNotice("progress");
+    localStorage.setItem(TURN_KEY, String(Date.now()));
   } catch { /* Blocked storage holds nothing to remove. */ }
+  startAfresh(address);
 }
+
+/**
+ * Later than the record that it replaces, even if that came from a machine with a fast clock.
+ * @param {{at: number} | undefined} record
+ */
+const timeAfter = (record) => Math.max(Date.now(), (record?.at ?? 0) + 1);
 
 /**
  * @param {string} lesson
@@ -72,7 +114,56 @@ export function recordVisit(lesson, finished) {
  * @param {string} text
  */
 export function recordAnswer(question, seed, text) {
-  // Later than the answer that it replaces, even if that came from a machine with a fast clock.
-  const at = Math.max(Date.now(), (currentProgress().answers[question]?.at ?? 0) + 1);
-  addProgress({ answers: { [question]: { at, seed, text } } });
+  const saved = currentProgress().answers[question];
+  if (saved?.seed === seed && saved.text === text) return;
+  const answer = { at: timeAfter(saved), seed, text: text.slice(0, MAX_ANSWER_CHARACTERS) };
+  addProgress({ answers: { [question]: answer } });
+}
+
+/**
+ * @param {string} name An exercise's name, or "console".
+ * @returns {string | undefined} The learner's code, if any was saved.
+ */
+export const draftOf = (name) => currentProgress().drafts[name]?.text;
+
+/**
+ * Call it on an edit, and not on leaving: an idle tab would save old code over another's new.
+ * @param {string} name
+ * @param {string} text
+ */
+export function saveDraft(name, text) {
+  if (text.length > MAX_DRAFT_CHARACTERS) {
+    const limit = `The limit is ${MAX_DRAFT_CHARACTERS.toLocaleString("en")} characters.`;
+    return showNotice("draft", "This code is too long to save.", limit);
+  }
+  clearNotice("draft");
+  const saved = currentProgress().drafts[name];
+  if (saved?.text !== text) addProgress({ drafts: { [name]: { at: timeAfter(saved), text } } });
+}
+
+/**
+ * An open editor must follow its draft, or its next edit would undo what another tab wrote.
+ * @param {string} name
+ * @param {(text: string) => void} onChange Called when another tab changes the draft.
+ * @param {AbortSignal} signal
+ */
+export function watchDraft(name, onChange, signal) {
+  /** @param {string | null} stored */
+  const textIn = (stored) => JSON.parse(stored ?? "{}").drafts?.[name]?.text;
+  addEventListener("storage", ({ key, oldValue, newValue }) => {
+    const text = draftOf(name);
+    if (key === KEY && text !== undefined && textIn(oldValue) !== textIn(newValue)) onChange(text);
+  }, { signal });
+}
+
+/** @param {Detail} name */
+export const detailOf = (name) => currentProgress().details[name]?.text ?? "";
+
+/**
+ * @param {Detail} name
+ * @param {string} text
+ */
+export function saveDetail(name, text) {
+  if (detailOf(name) === text) return;
+  addProgress({ details: { [name]: { at: timeAfter(currentProgress().details[name]), text } } });
 }

@@ -1,6 +1,7 @@
 // Shows progress, and moves it to and from a file.
 
 import { element, find, messageOf } from "app/dom.js";
+import { saveFile } from "app/files.js";
 import { paths } from "app/outline.js";
 import { addProgress, clearProgress, currentProgress } from "app/progress.js";
 import { MAX_FILE_BYTES, parseProgress } from "app/progress-format.js";
@@ -25,9 +26,7 @@ function rows() {
 }
 
 function exportFile() {
-  const file = new Blob([JSON.stringify(currentProgress(), null, 2)], { type: "application/json" });
-  element("a", { href: URL.createObjectURL(file), download: "inference-lab-progress.json" })
-    .click();
+  saveFile("inference-lab-progress.json", JSON.stringify(currentProgress(), null, 2));
 }
 
 /**
@@ -61,8 +60,7 @@ export default function mount(article, { signal }) {
     if (!confirm("Clear all progress from this browser? Export it first if you want to keep it.")) {
       return;
     }
-    clearProgress();
-    show("Cleared.");
+    clearProgress("#/progress");
   });
   picker.addEventListener("change", async () => {
     if (picker.files?.length) show(await importFile(picker.files[0]));
