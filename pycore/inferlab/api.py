@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from inferlab.course import progress, registry
+from inferlab.course import exercises, progress, registry
 from inferlab.errors import InputError
 
 
@@ -42,6 +42,7 @@ def _grade(lesson: str, question: str, seed: int, answer: str) -> dict[str, Any]
 _CALLS: dict[str, Callable[..., dict[str, Any]]] = {
     "status": _status,
     "numpy_check": _numpy_check,
+    "check_exercise": exercises.check_exercise,
     "figure": _run_figure,
     "ask": _ask,
     "grade": _grade,
