@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from inferlab.course import exercises, progress, registry
+from inferlab.course.lab import output
 from inferlab.errors import InputError
 
 
@@ -39,6 +40,13 @@ def _grade(lesson: str, question: str, seed: int, answer: str) -> dict[str, Any]
     return registry.question(lesson, question).grade(seed, answer)
 
 
+def _run_console(source: str, columns: int = 80) -> dict[str, Any]:
+    # Imported late, so that the course's own Python starts without it.
+    from inferlab.course.lab.console import CONSOLE
+
+    return CONSOLE.run(source, columns)
+
+
 _CALLS: dict[str, Callable[..., dict[str, Any]]] = {
     "status": _status,
     "numpy_check": _numpy_check,
@@ -46,10 +54,16 @@ _CALLS: dict[str, Callable[..., dict[str, Any]]] = {
     "figure": _run_figure,
     "ask": _ask,
     "grade": _grade,
+    "console": _run_console,
 }
 
 
-def call(name: str, arguments: str, on_progress: Callable[[float], None] | None = None) -> str:
+def call(
+    name: str,
+    arguments: str,
+    on_progress: Callable[[float], None] | None = None,
+    on_output: output.Listener | None = None,
+) -> str:
     """Answers with `{"result": …}`, `{"error": message}` or `{"needs": "numpy"}`.
 
     The page answers the last by loading NumPy and calling again, so only pages that use it pay.
@@ -57,7 +71,7 @@ def call(name: str, arguments: str, on_progress: Callable[[float], None] | None 
     try:
         if name not in _CALLS:
             raise InputError(f"there is no call named {name!r}")
-        with progress.reported_to(on_progress):
+        with progress.reported_to(on_progress), output.streamed_to(on_output):
             return to_json({"result": _CALLS[name](**json.loads(arguments))})
     except InputError as error:
         return to_json({"error": str(error)})

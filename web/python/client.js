@@ -140,10 +140,10 @@ class Python extends EventTarget {
    */
   async #perform(job, session) {
     const { name, json } = job;
-    /** @param {number} share */
-    const onProgress = (share) => {
+    /** @param {{progress?: number}} notice */
+    const onProgress = ({ progress = 0 }) => {
       job.isLong = true;
-      job.onProgress?.(share);
+      job.onProgress?.(progress);
     };
     let answer = await session.send({ name, json }, onProgress);
     if (answer.needs) {

@@ -3,21 +3,29 @@
 import { loadPayload, readPayload } from "python/payloads.js";
 
 /** @typedef {{result?: unknown, error?: string, needs?: string}} Answer */
+/**
+ * What the worker says while a call is under way.
+ * @typedef {{
+ *   progress?: number, stream?: "stdout" | "stderr" | "flood", text?: string,
+ *   phase?: "numpy" | "running", isOutOfMemory?: boolean
+ * }} Notice
+ */
 
 export class Session {
   /** @type {Promise<Worker>} */
   #worker;
   /** @type {Error | undefined} */
   #endedBy;
-  /** @type {PromiseWithResolvers<Answer> & {onProgress?: (share: number) => void} | undefined} */
+  #scriptUrl = "";
+  /** @type {PromiseWithResolvers<Answer> & {onNotice?: (notice: Notice) => void} | undefined} */
   #waiting;
 
   /** @param {"snapshot" | "plain"} boot */
   constructor(boot) {
     this.#worker = loadPayload("worker").then((source) => {
       const script = new Blob([source], { type: "text/javascript" });
-      const worker = new Worker(URL.createObjectURL(script));
-      worker.onmessage = ({ data }) => this.#receive(data);
+      const worker = new Worker(this.#scriptUrl = URL.createObjectURL(script));
+      worker.onmessage = ({ data }) => this.hasEnded || this.#receive(data);
       worker.onerror = (event) => this.end(new Error(event.message ?? "The worker did not start."));
       worker.postMessage({ start: boot });
       return worker;
@@ -41,21 +49,21 @@ export class Session {
     }
   }
 
-  /** @param {{answer?: string, progress?: number, fault?: string}} message */
-  #receive({ answer, progress, fault }) {
+  /** @param {{answer?: string, notice?: Notice, fault?: string}} message */
+  #receive({ answer, notice, fault }) {
     if (answer !== undefined) this.#waiting?.resolve(JSON.parse(answer));
-    else if (progress !== undefined) this.#waiting?.onProgress?.(progress);
+    else if (notice) this.#waiting?.onNotice?.(notice);
     else this.end(new Error(fault));
   }
 
   /**
-   * @param {{name: string, json: string, install?: ArrayBuffer}} message
-   * @param {(share: number) => void} [onProgress]
+   * @param {{name: string, json: string, install?: ArrayBuffer, confine?: object}} message
+   * @param {(notice: Notice) => void} [onNotice]
    * @returns {Promise<Answer>}
    */
-  send(message, onProgress) {
+  send(message, onNotice) {
     if (this.#endedBy) return Promise.reject(this.#endedBy);
-    this.#waiting = { ...Promise.withResolvers(), onProgress };
+    this.#waiting = { ...Promise.withResolvers(), onNotice };
     const transfer = message.install ? [message.install] : [];
     this.#worker.then((worker) => worker.postMessage(message, transfer), (e) => this.end(e));
     return this.#waiting.promise;
@@ -69,6 +77,9 @@ export class Session {
   end(reason) {
     this.#endedBy ??= reason;
     this.#waiting?.reject(this.#endedBy);
-    this.#worker.then((worker) => worker.terminate(), () => {});
+    this.#worker.then((worker) => {
+      worker.terminate();
+      URL.revokeObjectURL(this.#scriptUrl);
+    }, () => {});
   }
 }

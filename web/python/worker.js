@@ -93,20 +93,54 @@ call
   /** @type {ReturnType<typeof start>} */
   let started;
 
-  /** @param {number} progress */
-  const reportProgress = (progress) => self.postMessage({ progress });
+  /** @param {object} notice */
+  const notify = (notice) => self.postMessage({ notice });
+  /** @type {(progress: number) => void} */
+  const reportProgress = (progress) => notify({ progress });
+  /** @type {(stream: string, text: string) => void} */
+  const reportOutput = (stream, text) => notify({ stream, text });
+
+  /**
+   * @param {Pyodide} pyodide
+   * @param {ArrayBuffer} archive
+   */
+  function install(pyodide, archive) {
+    // Unpacked, because compiled modules cannot be imported from inside a zip.
+    pyodide.unpackArchive(new Uint8Array(archive), "zip", { extractDir: "/lib/extra" });
+    pyodide.runPython(`import sys; sys.path.append("/lib/extra")`);
+  }
+
+  /**
+   * Readies this worker for a learner's code: memory has a limit, and NumPy waits for its import.
+   * @param {Pyodide} pyodide
+   * @param {ArrayBuffer} numpy
+   * @param {{maxMemoryBytes: number}} limits
+   */
+  function confine(pyodide, numpy, { maxMemoryBytes }) {
+    const { grow } = WebAssembly.Memory.prototype, pageBytes = 65536;
+    WebAssembly.Memory.prototype.grow = function (/** @type {number} */ pages) {
+      const fits = this.buffer.byteLength + pages * pageBytes <= maxMemoryBytes;
+      if (fits) return grow.call(this, pages);
+      notify({ isOutOfMemory: true });
+      throw new RangeError("Out of memory.");
+    };
+    const installOnImport = /** @type {(...hooks: (() => void)[]) => void} */ (pyodide.runPython(
+      "from inferlab.course.lab.late_numpy import install_on_import; install_on_import",
+    ));
+    installOnImport(() => {
+      notify({ phase: "numpy" });
+      install(pyodide, numpy);
+    }, () => notify({ phase: "running" }));
+  }
 
   self.onmessage = async ({ data }) => {
     try {
       if (data.start) return void await (started = start(data.start === "snapshot"));
       if (data.payload) return slot(data.payload).resolve(data.bytes);
       const { pyodide, call } = await started;
-      if (data.install) {
-        // Unpacked, because compiled modules cannot be imported from inside a zip.
-        pyodide.unpackArchive(new Uint8Array(data.install), "zip", { extractDir: "/lib/extra" });
-        pyodide.runPython(`import sys; sys.path.append("/lib/extra")`);
-      }
-      self.postMessage({ answer: call(data.name, data.json, reportProgress) });
+      if (data.confine) confine(pyodide, data.install, data.confine);
+      else if (data.install) install(pyodide, data.install);
+      self.postMessage({ answer: call(data.name, data.json, reportProgress, reportOutput) });
     } catch (error) {
       reportFault(error);
     }

@@ -1,0 +1,1 @@
+"""The lab: runs what a learner writes, and says what came of it."""

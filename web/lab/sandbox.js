@@ -1,0 +1,173 @@
+// The learner's own Python: a worker apart from the course's, which may be ended at any time.
+
+import { messageOf } from "app/dom.js";
+import { python, Refused } from "python/client.js";
+import { loadPayload, PayloadError } from "python/payloads.js";
+import { Session } from "python/session.js";
+
+/** @import { Notice } from "python/session.js" */
+
+// Well short of what would make a browser close the whole tab, and the course with it.
+const MAX_MEMORY_MB = 512;
+// Loading NumPy is not the learner's time. It gets this long, on the slowest of machines.
+const NUMPY_PATIENCE_MS = 120_000;
+
+/** The worker was ended, and its variables are gone. The message is for the learner. */
+export class Halted extends Error {
+  /**
+   * @param {"stopped" | "timeout" | "flood" | "memory" | "crash"} reason
+   * @param {string} message
+   */
+  constructor(reason, message) {
+    super(message);
+    this.reason = reason;
+  }
+}
+
+/**
+ * @typedef {object} CallOptions
+ * @property {number} [timeLimitMs] None by default. Starting Python and NumPy does not count.
+ * @property {(text: string, stream: "stdout" | "stderr") => void} [onOutput]
+ * @property {(share: number) => void} [onProgress]
+ * @property {(phase: "starting" | "numpy" | "running") => void} [onPhase]
+ */
+
+/** @returns {Promise<"snapshot" | "plain">} The way of starting that worked for the course. */
+async function workingBoot() {
+  while (python.state === "loading") {
+    await new Promise((resolve) => python.addEventListener("change", resolve, { once: true }));
+  }
+  if (python.state === "failed") throw new Refused("Python is off, so no code can run.");
+  return python.boot;
+}
+
+/** @param {AbortSignal} signal Ends the worker, with its reason. */
+async function startSession(signal) {
+  const boot = await workingBoot();
+  signal.throwIfAborted();
+  const session = new Session(boot);
+  signal.addEventListener("abort", () => session.end(signal.reason));
+  const numpy = await loadPayload("numpy");
+  const confine = { maxMemoryBytes: MAX_MEMORY_MB * 2 ** 20 };
+  await session.send({ name: "status", json: "{}", install: numpy, confine });
+  return session;
+}
+
+export class Sandbox {
+  /** @type {{life: AbortController, session: Promise<Session>, isReady: boolean} | undefined} */
+  #worker;
+  /** @type {Promise<unknown>} Settles when the last call in line has. */
+  #line = Promise.resolve();
+  #stops = 0;
+  #isClosed = false;
+
+  /** Starts the worker ahead of the first call, which will report any failure. */
+  warm() {
+    if (!this.#isClosed) this.#started();
+  }
+
+  /**
+   * Calls `inferlab.api`, after any calls made before. Rejects with a Halted, after which the next
+   * call starts a fresh worker; or as `python.call` does, with a Refused or a PayloadError.
+   * @template T
+   * @param {string} name
+   * @param {object} parameters
+   * @param {CallOptions} [options]
+   * @returns {Promise<T>}
+   */
+  call(name, parameters, options = {}) {
+    const stops = this.#stops, json = JSON.stringify(parameters);
+    const result = this.#line.then(() => {
+      if (this.#isClosed || this.#stops !== stops) throw new Halted("stopped", "Stopped.");
+      return this.#perform({ name, json }, options);
+    });
+    this.#line = result.catch(() => {});
+    return /** @type {Promise<T>} */ (result);
+  }
+
+  /** Ends the worker, the call under way and those that wait. */
+  stop() {
+    this.#stops++;
+    this.#worker?.life.abort(new Halted("stopped", "Stopped."));
+  }
+
+  /** Stops for good. */
+  close() {
+    this.#isClosed = true;
+    this.stop();
+  }
+
+  #started() {
+    if (this.#worker && !this.#worker.life.signal.aborted) return this.#worker;
+    const life = new AbortController();
+    const worker = { life, session: startSession(life.signal), isReady: false };
+    this.#worker = worker;
+    worker.session.then(() => worker.isReady = true, (error) => life.abort(error));
+    return worker;
+  }
+
+  /**
+   * @param {{name: string, json: string}} message
+   * @param {CallOptions} options
+   */
+  async #perform(message, options) {
+    const { life, session, isReady } = this.#started();
+    if (!isReady) options.onPhase?.("starting");
+    const answer = await session.then((started) => watch(started, message, options, life))
+      .catch((error) => {
+        life.abort(error);
+        throw [Halted, Refused, PayloadError].some((kind) => error instanceof kind)
+          ? error
+          : crash(error);
+      });
+    if (!("result" in answer)) throw new Refused(answer.error ?? "NumPy did not load.");
+    return answer.result;
+  }
+}
+
+/** @param {unknown} error */
+function crash(error) {
+  const lastLine = messageOf(error).trim().split("\n").at(-1)?.slice(0, 200);
+  return new Halted(
+    "crash",
+    /call stack|recursion/i.test(messageOf(error))
+      ? "The calls went too deep, and Python crashed."
+      : `Python ended abruptly: ${lastLine}`,
+  );
+}
+
+/**
+ * Sends one call, and ends the worker if it passes a limit.
+ * @param {Session} session
+ * @param {{name: string, json: string}} message
+ * @param {CallOptions} options
+ * @param {AbortController} life
+ */
+async function watch(session, message, { timeLimitMs, onOutput, onProgress, onPhase }, life) {
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer;
+  /** @param {"numpy" | "running"} phase */
+  function enter(phase) {
+    onPhase?.(phase);
+    clearTimeout(timer);
+    if (timeLimitMs === undefined) return;
+    const late = new Halted("timeout", `It was still running after ${timeLimitMs / 1000} s.`);
+    timer = setTimeout(() => life.abort(late), phase === "numpy" ? NUMPY_PATIENCE_MS : timeLimitMs);
+  }
+  /** @param {Notice} notice */
+  function hear({ stream, text = "", progress, phase, isOutOfMemory }) {
+    if (stream === "flood") life.abort(new Halted("flood", text));
+    else if (stream) onOutput?.(text, stream);
+    else if (phase) enter(phase);
+    else if (progress !== undefined) onProgress?.(progress);
+    else if (isOutOfMemory) {
+      life.abort(new Halted("memory", `It needed more than ${MAX_MEMORY_MB} MB of memory.`));
+    }
+  }
+  enter("running");
+  try {
+    return await session.send(message, hear);
+  } finally {
+    clearTimeout(timer);
+  }
+}
