@@ -87,9 +87,34 @@ _TABLE = (
 )
 # fmt: on
 MODELS = {model.name: model for model in _TABLE}
+_HUB_IDS = {
+    "qwen3-1.7b": "Qwen/Qwen3-1.7B",
+    "llama-2-7b": "meta-llama/Llama-2-7b-hf",
+    "falcon-7b": "tiiuae/falcon-7b",
+    "mistral-7b-v0.1": "mistralai/Mistral-7B-v0.1",
+    "qwen2.5-7b": "Qwen/Qwen2.5-7B-Instruct",
+    "llama-3.1-8b": "meta-llama/Llama-3.1-8B-Instruct",
+    "gpt-oss-20b": "openai/gpt-oss-20b",
+    "qwen3.5-27b": "Qwen/Qwen3.5-27B",
+    "gemma-3-27b": "google/gemma-3-27b-it",
+    "qwen3-30b-a3b": "Qwen/Qwen3-30B-A3B",
+    "qwen3-32b": "Qwen/Qwen3-32B",
+    "mixtral-8x7b": "mistralai/Mixtral-8x7B-Instruct-v0.1",
+    "llama-3.1-70b": "meta-llama/Llama-3.1-70B-Instruct",
+    "llama-4-scout": "meta-llama/Llama-4-Scout-17B-16E-Instruct",
+    "gpt-oss-120b": "openai/gpt-oss-120b",
+    "qwen3-235b-a22b": "Qwen/Qwen3-235B-A22B",
+    "llama-3.1-405b": "meta-llama/Llama-3.1-405B-Instruct",
+    "deepseek-v3": "deepseek-ai/DeepSeek-V3",
+}
 
 
 def find_model(name: str) -> Model:
     """A built-in model, by its name or its label."""
     labelled = [model for model in _TABLE if model.label.casefold() == name.casefold()]
     return labelled[0] if labelled else find("model", name, MODELS)
+
+
+def hub_id(model: Model) -> str | None:
+    """Where a built-in model is published on Hugging Face. None for any other."""
+    return _HUB_IDS[model.name] if MODELS.get(model.name) == model else None

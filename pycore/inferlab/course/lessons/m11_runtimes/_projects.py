@@ -70,7 +70,7 @@ TECHNIQUES = (
         "triton": Entry("HTTP and gRPC endpoints", "tritonserver",
                         "Triton Architecture"),
         "vllm": Entry("API server", "vllm serve", "Architecture Overview"),
-        "sglang": Entry("HTTP server", "python -m sglang.launch_server", _ARGUMENTS),
+        "sglang": Entry("HTTP server", "sglang serve", _ARGUMENTS),
         "trtllm": Entry("OpenAI-compatible server", "trtllm-serve", "CLI Reference"),
     }),
     Technique("batching", "Continuous batching", 2,
@@ -89,8 +89,8 @@ TECHNIQUES = (
         "trtllm": Entry("Chunked context", "enable_chunked_prefill", "Long Sequences"),
     }),
     Technique("paging", "Paged KV cache", 3,
-              "Every engine hands out KV memory in fixed pieces. The usual size is 16 tokens in "
-              "vLLM, and a single token in SGLang.", {
+              "Every engine hands out KV memory in fixed pieces. The default is 64 tokens in "
+              "vLLM (16 in older versions), and a single token in SGLang.", {
         "vllm": Entry("PagedAttention", "--block-size", "Engine Arguments"),
         "sglang": Entry("Pages of the memory pool", "--page-size", _ARGUMENTS),
         "trtllm": Entry("A pool of blocks", "KvCacheConfig", _CACHE),
