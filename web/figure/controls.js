@@ -12,6 +12,15 @@ const BUTTON_ROW_LETTERS = 26;
 const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 6 });
 const CENTS = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 6 });
 
+/** @type {(value: number, unit: string) => string} */
+const digits = (value, unit) => (unit.startsWith("$") && value % 1 ? CENTS : NUMBER).format(value);
+
+/** @type {(value: number, unit: string) => string} */
+export const sliderWords = (value, unit) =>
+  (unit.startsWith("$")
+    ? `$${digits(value, unit)}${unit.slice(1)}`
+    : `${digits(value, unit)} ${unit}`).trim();
+
 /** @param {string} label */
 const caption = (label) => element("span", { class: "control-label" }, label);
 
@@ -92,9 +101,8 @@ function slider({ name, label, stops, unit, main }, onChange) {
     const distances = stops.map((stop) => Math.abs(stop - value));
     range.valueAsNumber = distances.indexOf(Math.min(...distances));
     range.style.setProperty("--filled", `${100 * range.valueAsNumber / (stops.length - 1)}%`);
-    const words = (unit.startsWith("$") && value % 1 ? CENTS : NUMBER).format(value);
-    range.ariaValueText = `${words} ${unit}`.trim();
-    if (!isTyping) box.value = words;
+    range.ariaValueText = sliderWords(value, unit);
+    if (!isTyping) box.value = digits(value, unit);
   }
   const [before, after] = unit.startsWith("$") ? ["$ ", unit.slice(1)] : ["", unit];
   const value = element("span", { class: "slider-value" }, before, box, after);

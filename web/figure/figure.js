@@ -5,7 +5,11 @@ import { InputsPanel } from "figure/inputs-panel.js";
 import { Loop } from "figure/loop.js";
 import { legend, Narration } from "figure/narration.js";
 import { Player } from "figure/player.js";
+import { presentButton } from "figure/presenter.js";
 import { Runner } from "figure/runner.js";
+import { saveButtons } from "figure/save-picture.js";
+import { settingsInWords } from "figure/settings-words.js";
+import { standalone } from "figure/standalone.js";
 import { Stepper } from "figure/stepper.js";
 import { Submissions } from "figure/submissions.js";
 import { Tools } from "figure/tools.js";
@@ -31,16 +35,19 @@ const INVITATIONS = { calculator: "Try it", stepper: "Step through", loop: "Watc
 export function mountFigure(host, spec, draw, { lesson, address, signal }) {
   const name = host.dataset.figure ?? "";
   const submissions = new Submissions(`${lesson.id}/${name}`, spec);
-  const { step: linkedStep, ...inLink } = address.settingsOf(name);
+  const { step: linkedStep, time: linkedTime, ...inLink } = address.settingsOf(name);
   const linked = Object.keys(inLink).length ? inLink : submissions.latest();
   const viewport = new Viewport(signal), narration = new Narration();
   const problemLine = element("p", { class: "problem", role: "alert" });
+  const onPaper = element("p", { class: "on-paper" });
+  let isPrinting = false, isLoopPlaced = false;
   const inputs = new InputsPanel(
     spec.inputs,
     (input, value) => runner.change(submissions.afterChanging(input, value)),
   );
   const waitBar = new WaitBar(() => python.stop(runner));
   const player = new PLAYERS[spec.kind](host, (motion) => {
+    isLoopPlaced = !player.isPlaying;
     showFrame(motion);
     if (!host.ariaBusy) rememberSettings();
   }, spec);
@@ -75,6 +82,7 @@ export function mountFigure(host, spec, draw, { lesson, address, signal }) {
 
   /** @returns {Settings} */
   function step() {
+    if (spec.kind === "loop") return isLoopPlaced ? { time: player.index } : {};
     return spec.kind === "stepper" && player.index ? { step: player.index + 1 } : {};
   }
 
@@ -86,11 +94,13 @@ export function mountFigure(host, spec, draw, { lesson, address, signal }) {
 
   function goToLinkedStep() {
     if (spec.kind === "stepper" && /^\d+$/.test(linkedStep ?? "")) player.seek(+linkedStep - 1);
+    if (spec.kind === "loop" && /^\d+$/.test(linkedTime ?? "")) player.seek(+linkedTime);
   }
 
   /** @param {Motion} motion */
   function showFrame(motion) {
-    const { scene, frames } = runner.run, frame = frames[player.index];
+    const { scene, frames } = runner.run,
+      frame = frames[isPrinting ? player.telling : player.index];
     const view = { scene, state: frame.state, previous: runner.previous?.scene };
     viewport.show((size) => draw({ ...view, ...size }), frame.headline, motion);
     narration.show(frame, !(spec.kind === "loop" && player.isPlaying));
@@ -105,6 +115,24 @@ export function mountFigure(host, spec, draw, { lesson, address, signal }) {
     showFrame(motion);
     tools.show(run);
     disableIdleInputs();
+  }
+
+  function picture() {
+    const { run } = runner, settings = settingsInWords(spec.inputs, run);
+    viewport.setSizing("house");
+    const made = standalone(viewport.svg, { ...spec, ...run.frames[player.index], settings });
+    viewport.setSizing("page");
+    return made;
+  }
+
+  /** @param {Event} event */
+  function onPrint({ type }) {
+    isPrinting = type === "beforeprint";
+    const { run } = runner, isStepper = spec.kind === "stepper";
+    const place = isStepper ? ` · Step ${player.telling + 1} of ${player.count}` : "";
+    onPaper.textContent = isPrinting ? settingsInWords(spec.inputs, run) + place : "";
+    viewport.setSizing(isPrinting ? "house" : "page");
+    showFrame(INSTANT);
   }
 
   function disableIdleInputs() {
@@ -122,7 +150,14 @@ export function mountFigure(host, spec, draw, { lesson, address, signal }) {
       element("h3", { id: `${name}-title` }, spec.title),
       element("p", {}, spec.blurb),
     ),
+    element(
+      "div",
+      { class: "corner-tools" },
+      saveButtons(name, picture),
+      presentButton({ host, player, viewport, frames: () => runner.run.frames }, signal),
+    ),
     inputs.element,
+    onPaper,
     problemLine,
     element("div", { class: "stage" }, viewport.element, legend(spec), waitBar.element),
     // Buttons that are pressed again and again stand above the caption, whose height varies.
@@ -133,6 +168,7 @@ export function mountFigure(host, spec, draw, { lesson, address, signal }) {
   player.attach(viewport.element, signal);
   inputs.show(runner.wanted);
   showRun(runner.run, INSTANT);
+  for (const type of ["beforeprint", "afterprint"]) addEventListener(type, onPrint, { signal });
   python.addEventListener("change", disableIdleInputs, { signal });
   signal.addEventListener("abort", () => (python.release(runner), waitBar.end()));
 

@@ -8,6 +8,7 @@ import { FOLLOW, INSTANT, prefersStillness } from "figure/tween.js";
 
 // A rest on the last frame, to see how it ended.
 const REST_MS = 1400;
+const NUDGES = 12;
 
 export class Loop extends Player {
   /** @type {HTMLInputElement} */
@@ -32,6 +33,7 @@ export class Loop extends Player {
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
   #seconds;
+  #poster;
 
   /**
    * @param {HTMLElement} figure
@@ -41,6 +43,7 @@ export class Loop extends Player {
   constructor(figure, onMove, spec) {
     super(figure, onMove);
     this.#seconds = spec.loopSeconds;
+    this.#poster = spec.loopPoster;
     this.count = spec.defaultRun.frames.length;
     this.index = Math.round(spec.loopPoster * (this.count - 1));
     this.playButton.classList.add("primary");
@@ -86,12 +89,53 @@ export class Loop extends Player {
     const milliseconds = 1000 * this.#seconds / this.count / this.#speed.valueAsNumber;
     const isLast = this.index === this.count - 1;
     this.#timer = setTimeout(() => {
-      if (isLast) return this.#restart();
+      if (isLast) return this.repeats ? this.#restart() : this.seek(this.index);
       // The next frame is timed first, so that drawing this one does not slow the loop.
       this.index = Math.min(this.index + 1, this.count - 1);
       this.runClock(true);
       if (!document.hidden) this.goTo(this.index, { milliseconds, ease: Number });
     }, isLast ? REST_MS : milliseconds);
+  }
+
+  /**
+   * @override
+   * @param {boolean} isPlaying
+   */
+  setPlaying(isPlaying) {
+    const wasPlaying = this.isPlaying;
+    if (isPlaying && !wasPlaying && !this.repeats && this.index === this.count - 1) {
+      this.goTo(0, INSTANT);
+    }
+    super.setPlaying(isPlaying);
+    // The figure speaks its caption and saves its place only while it stands still.
+    if (wasPlaying && !isPlaying) this.onMove(FOLLOW);
+  }
+
+  /**
+   * @override
+   * @param {1 | -1} direction
+   */
+  nudge(direction) {
+    return super.nudge(direction, Math.ceil(this.count / NUDGES));
+  }
+
+  /**
+   * On: play, then skip to the end. Back: pause, then rewind.
+   * @override
+   * @param {1 | -1} direction
+   */
+  click(direction) {
+    if (direction > 0 && this.index === this.count - 1) return false;
+    if (direction > 0 && !this.isPlaying) this.setPlaying(true);
+    else if (direction > 0) this.seek(this.count);
+    else if (this.isPlaying) this.setPlaying(false);
+    else return super.nudge(-1, this.count);
+    return true;
+  }
+
+  /** @override */
+  get telling() {
+    return this.isPlaying ? Math.round(this.#poster * (this.count - 1)) : this.index;
   }
 
   #restart() {

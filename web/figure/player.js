@@ -25,6 +25,8 @@ export class Player {
   index = 0;
   count = 1;
   isPlaying = false;
+  /** Whether a loop starts again at its end. */
+  repeats = true;
   #isOnScreen = false;
   playButton = transportButton("play", "Play", () => this.setPlaying(!this.isPlaying));
 
@@ -86,6 +88,32 @@ export class Player {
   seek(index) {
     this.setPlaying(false);
     this.goTo(Math.max(0, Math.min(this.count - 1, index)));
+  }
+
+  /**
+   * A presenter's arrow key.
+   * @param {1 | -1} direction
+   * @param {number} [frames]
+   * @returns {boolean} False if there is no further to go.
+   */
+  nudge(direction, frames = 1) {
+    const from = this.index;
+    this.seek(from + direction * frames);
+    return this.index !== from;
+  }
+
+  /**
+   * A presenter's clicker.
+   * @param {1 | -1} direction
+   * @returns {boolean} False if there is no further to go.
+   */
+  click(direction) {
+    return this.nudge(direction);
+  }
+
+  /** @returns {number} The frame to print. */
+  get telling() {
+    return this.index;
   }
 
   /** @param {number} index */

@@ -75,6 +75,14 @@ export class Stepper extends Player {
     if (shouldRun) this.#timer = setInterval(() => this.#advance(), DWELL_MS);
   }
 
+  /**
+   * A stepper that nobody has moved prints its outcome.
+   * @override
+   */
+  get telling() {
+    return this.index || this.count - 1;
+  }
+
   #advance() {
     this.goTo((this.index + 1) % this.count);
     if (this.index === this.count - 1) this.setPlaying(false);
