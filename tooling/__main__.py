@@ -12,7 +12,9 @@ from tooling.paths import ROOT, SITE
 def main() -> int:
     arguments = parse(sys.argv[1:])
     if arguments.step == "vendor":
-        vendor_update.update(arguments.pyodide, arguments.numpy, arguments.micropip)
+        vendor_update.update(
+            arguments.pyodide, arguments.numpy, arguments.micropip, arguments.editor
+        )
         return 0
     if arguments.step == "preview":
         from tooling.preview import preview

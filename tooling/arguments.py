@@ -21,4 +21,5 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     vendor = steps.add_parser("vendor", help="replace vendored archives, and record their hashes")
     for name in ("pyodide", "numpy", "micropip"):
         vendor.add_argument(f"--{name}", metavar="VERSION", help="default: the vendored version")
+    vendor.add_argument("--editor", action="store_true", help="take the newest CodeMirror")
     return parser.parse_args(argv)

@@ -91,7 +91,7 @@ def _cached(name: str, inputs: list[Path], make: Callable[[Path], None]) -> Path
 def build(archives: dict[str, vendor.Archive]) -> dict[str, bytes]:
     """The binaries that the page loads, by name."""
     tarball, micropip = archives["pyodide"].path, archives["micropip"].path
-    pyodide = vendor.pyodide_files(tarball)
+    pyodide = vendor.npm_files(tarball)
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch) / "pyodide"
         _unpack_for_deno(pyodide, home)

@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from tooling import document, lessons, runtime, vendor
+from tooling import document, editor, lessons, runtime, vendor
 from tooling.errors import BuildError
 from tooling.packing import pack
 from tooling.paths import ROOT, WEB
@@ -32,7 +32,7 @@ def check_fits_a_stick(files: dict[str, bytes]) -> None:
 
 def build(folder: Path) -> None:
     archives = vendor.verified()
-    payloads = runtime.build(archives)
+    payloads = {**runtime.build(archives), "editor": editor.script(archives)}
     digests = {name: hashlib.sha256(data).hexdigest()[:16] for name, data in payloads.items()}
     licences = {"inference-lab.txt": (ROOT / "LICENSE").read_bytes(), **vendor.licences(archives)}
     files = {

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tooling import vendor
+from tooling import editor, vendor
 from tooling.errors import BuildError
 from tooling.paths import VENDOR
 
@@ -21,12 +21,17 @@ def _fetch(command: list[str], folder: Path) -> Path:
     return file
 
 
-def _download(versions: dict[str, str], scratch: Path) -> dict[str, Path]:
-    npm = shutil.which("npm")
-    if not npm:
-        raise BuildError("updating vendor/ needs npm on PATH: it comes with Node.js")
-    pyodide = _fetch([npm, "pack", "--silent", f"pyodide@{versions['pyodide']}"], scratch / "npm")
-    target = json.loads(vendor.pyodide_files(pyodide)["pyodide-lock.json"])["info"]
+def _npm() -> str:
+    if npm := shutil.which("npm"):
+        return npm
+    raise BuildError("updating vendor/ needs npm on PATH: it comes with Node.js")
+
+
+def _download_python(versions: dict[str, str], scratch: Path) -> dict[str, Path]:
+    pyodide = _fetch(
+        [_npm(), "pack", "--silent", f"pyodide@{versions['pyodide']}"], scratch / "npm"
+    )
+    target = json.loads(vendor.npm_files(pyodide)["pyodide-lock.json"])["info"]
     pip = [
         *(sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"),
         f"--python-version={target['python']}",
@@ -39,16 +44,49 @@ def _download(versions: dict[str, str], scratch: Path) -> dict[str, Path]:
     return {"pyodide": pyodide, **wheels}
 
 
-def update(pyodide: str | None, numpy: str | None, micropip: str | None) -> None:
+def _newest_editor(folder: Path) -> dict[str, str]:
+    """Has npm choose versions that fit together, without installing any."""
+    folder.mkdir()
+    (folder / "package.json").write_bytes(b"{}")
+    command = [_npm(), "install", "--silent", "--package-lock-only", "--no-audit", *editor.PACKAGES]
+    if subprocess.run(command, cwd=folder, check=False).returncode:
+        raise BuildError("npm could not resolve the editor's packages; vendor/ is unchanged")
+    locked = json.loads((folder / "package-lock.json").read_bytes())["packages"]
+    versions = {
+        path.removeprefix("node_modules/"): entry["version"]
+        for path, entry in sorted(locked.items())
+        if path
+    }
+    if nested := [name for name in versions if "node_modules" in name]:
+        raise BuildError(f"the editor needs two versions of {nested[0]}; vendor/ is unchanged")
+    return versions
+
+
+def _download_editor(versions: dict[str, str], scratch: Path) -> dict[str, Path]:
+    return {
+        name: _fetch([_npm(), "pack", "--silent", f"{name}@{version}"], scratch / f"editor{i}")
+        for i, (name, version) in enumerate(versions.items())
+    }
+
+
+def update(pyodide: str | None, numpy: str | None, micropip: str | None, new_editor: bool) -> None:
     old = vendor.recorded()
     asked = {"pyodide": pyodide, "numpy": numpy, "micropip": micropip}
     versions = {name: version or old[name].version for name, version in asked.items()}
+    editor_versions = {name: archive.version for name, archive in vendor.of_editor(old).items()}
     manifest = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, file in _download(versions, Path(scratch)).items():
-            old[name].path.unlink(missing_ok=True)
-            shutil.copyfile(file, VENDOR / file.name)
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        if new_editor:
+            editor_versions = _newest_editor(scratch / "resolved")
+        files = _download_python(versions, scratch) | _download_editor(editor_versions, scratch)
+        versions |= editor_versions
+        for archive in old.values():
+            archive.path.unlink(missing_ok=True)
+        for name, file in files.items():
+            place = f"{vendor.EDITOR_FOLDER}/{file.name}" if name in editor_versions else file.name
+            shutil.copyfile(file, VENDOR / place)
             sha256 = vendor.sha256_of(file)
-            manifest[name] = {"version": versions[name], "file": file.name, "sha256": sha256}
-            print(f"{file.name} {sha256}")
+            manifest[name] = {"version": versions[name], "file": place, "sha256": sha256}
+            print(f"{place} {sha256}")
     (VENDOR / vendor.MANIFEST).write_bytes(json.dumps(manifest, indent=2).encode() + b"\n")
