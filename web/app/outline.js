@@ -22,7 +22,15 @@ export const paths = [
     audience: "For engineers",
     about: "Each mechanism opened up and run one step at a time, with the papers behind it.",
   },
-].map((path) => ({ ...path, lessons: lessons.filter((lesson) => lesson.path === path.id) }));
+  {
+    id: "lab",
+    name: "The lab",
+    audience: "Write it yourself",
+    about:
+      "A real Python in the page. Try an idea, build an engine piece by piece, read the source.",
+  },
+].map((path) => ({ ...path, lessons: lessons.filter((lesson) => lesson.path === path.id) }))
+  .filter((path) => path.lessons.length);
 
 /**
  * @param {Lesson} lesson
