@@ -1,10 +1,9 @@
 """The flags that pick a device, change its figures, or describe one of the user's own."""
 
 import argparse
-from dataclasses import replace
-from typing import Any
 
-from inferlab.catalog import DEVICES, Device, Link, find_device, find_format
+from inferlab.catalog import DEVICES, Device, find_format
+from inferlab.catalog.custom import custom_device
 from inferlab.catalog.ranges import require_positive
 from inferlab.errors import InputError
 
@@ -17,14 +16,19 @@ def add_device_options(parser: argparse.ArgumentParser) -> None:
     add("--rent", type=float, metavar="DOLLARS", help="your price for one device for an hour")
     add("--gpu-memory", type=float, metavar="GB", help="memory, in 10^9 bytes")
     add("--gpu-bandwidth", type=float, metavar="GB/S", help="memory bandwidth")
-    add("--gpu-tflops", type=_rates, metavar="RATES", help="dense: 400, or bf16=400,fp8=800")
+    add(
+        "--gpu-tflops",
+        type=tflops_by_format,
+        metavar="RATES",
+        help="dense: 400, or bf16=400,fp8=800",
+    )
     add("--gpu-link", type=float, metavar="GB/S", help="to its neighbours, in one direction")
 
 
-def _rates(text: str) -> dict[str, float]:
+def tflops_by_format(text: str) -> dict[str, float]:
     pairs = [part.split("=") for part in text.split(",")] if "=" in text else [["bf16", text]]
     try:
-        return {find_format(name).name: float(tflops) * 1e12 for name, tflops in pairs}
+        return {find_format(name).name: float(tflops) for name, tflops in pairs}
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error)) from error
     except ValueError as error:
@@ -40,27 +44,12 @@ def _check_figures(arguments: argparse.Namespace) -> None:
 
 def device_from(arguments: argparse.Namespace) -> Device:
     _check_figures(arguments)
-    changes: dict[str, Any] = {}
-    if arguments.gpu_memory is not None:
-        changes |= {"memory_bytes": arguments.gpu_memory * 1e9, "reported_mib": None}
-    if arguments.gpu_bandwidth is not None:
-        changes["bytes_per_s"] = arguments.gpu_bandwidth * 1e9
-    if arguments.gpu_tflops is not None:
-        changes["flops_per_s"] = arguments.gpu_tflops
-    if arguments.gpu_link is not None:
-        changes["link"] = Link("your link", arguments.gpu_link * 1e9)
-    described = bool(changes)
-    if arguments.rent is not None:
-        changes["dollars_per_hour"] = arguments.rent
-    try:
-        known = find_device(arguments.gpu)
-    except InputError as error:
-        if not described:
-            raise
-        if not {"memory_bytes", "bytes_per_s", "flops_per_s"} <= changes.keys():
-            raise InputError(
-                f"{arguments.gpu!r} is not a built-in device, so it needs all of --gpu-memory, "
-                "--gpu-bandwidth and --gpu-tflops"
-            ) from error
-        return Device(arguments.gpu, **changes)
-    return replace(known, label=known.label + (" (modified)" if described else ""), **changes)
+    return custom_device(
+        arguments.gpu,
+        arguments.rent,
+        arguments.gpu_memory,
+        arguments.gpu_bandwidth,
+        arguments.gpu_tflops,
+        arguments.gpu_link,
+        needs="all of --gpu-memory, --gpu-bandwidth and --gpu-tflops",
+    )

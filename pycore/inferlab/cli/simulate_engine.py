@@ -19,6 +19,7 @@ from inferlab.serving import (
     Tier,
 )
 from inferlab.serving.config import OffloadPolicy, Preemption, Routing
+from inferlab.serving.costs import SlowedCost
 from inferlab.sizing import Deployment
 
 _GB = 1e9
@@ -55,6 +56,13 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
         choices=("model", "round"),
         default="model",
         help="the model on the device, or round numbers" + _DEFAULT,
+    )
+    add(
+        "--slowdown",
+        type=float,
+        default=1,
+        metavar="FACTOR",
+        help="make every step this many times as long" + _DEFAULT,
     )
 
     add = parser.add_argument_group("KV memory").add_argument
@@ -149,9 +157,10 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
 
 def server_from(arguments: argparse.Namespace, deployment: Deployment) -> Server:
     server = Server.of(deployment)
+    cost = RoundCost() if arguments.step_cost == "round" else server.cost
     return replace(
         server,
-        cost=RoundCost() if arguments.step_cost == "round" else server.cost,
+        cost=cost if arguments.slowdown == 1 else SlowedCost(cost, arguments.slowdown),
         kv_tokens=arguments.kv_tokens or server.kv_tokens,
         max_context_tokens=arguments.max_context or server.max_context_tokens,
     )

@@ -46,6 +46,18 @@ class RoundCost:
         return seconds
 
 
+class SlowedCost:
+    """Every step takes `factor` times as long: what if the cost model is too hopeful?"""
+
+    def __init__(self, cost: Cost, factor: float) -> None:
+        require_positive(slowdown=factor)
+        self.window = cost.window
+        self._step_s, self._factor = cost.step_s, factor
+
+    def step_s(self, decodes: Decodes, chunks: Chunks) -> float:
+        return self._factor * self._step_s(decodes, chunks)
+
+
 class ModelCost:
     """A real model on a real device, by the cost model that the rest of the package uses."""
 

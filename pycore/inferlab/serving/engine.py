@@ -70,9 +70,11 @@ class Simulation:
         self._openers = iter(sorted(openers, key=lambda sequence: sequence.request.arrival_s))
         self._ended = 0
         self._progress_stride = 1 + len(requests) // _PROGRESS_REPORTS
+        self.arrived: list[Sequence] = []
+        self._post_arrival(next(self._openers, None))
 
     def run(self) -> Results:
-        self._post_arrival(next(self._openers, None))
+        """To the end. A caller that wants to look on the way first calls `events.run(most)`."""
         self.events.run()
         assert self._ended == len(self._sequences), "the run stopped with requests unserved"
         histories = [replica.history for replica in self.replicas]
@@ -85,6 +87,7 @@ class Simulation:
 
     def _arrive(self, now_s: float, sequence: Sequence) -> None:
         request = sequence.request
+        self.arrived.append(sequence)
         if request.follows is None:
             # One at a time, which keeps the agenda short however long the trace is.
             self._post_arrival(next(self._openers, None))

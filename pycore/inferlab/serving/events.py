@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from heapq import heappop, heappush
+from sys import maxsize
 from typing import Any, TypeVar
 
 # At one instant, steps end, then KV and requests arrive, and only then is the next step planned.
@@ -38,7 +39,15 @@ class Events:
         """Whether anything else is due at the instant of the event being handled."""
         return bool(self._heap) and self._heap[0][0] <= self._tick
 
-    def run(self) -> None:
-        while self._heap:
+    @property
+    def now_s(self) -> float:
+        return self._tick / _TICKS_PER_S
+
+    def run(self, most: int = maxsize) -> int:
+        """Handle events until there are none, or `most` of them. Returns how many it handled."""
+        for handled in range(most):
+            if not self._heap:
+                return handled
             self._tick, _, _, _, time_s, action, subject = heappop(self._heap)
             action(time_s, subject)
+        return most

@@ -1,0 +1,56 @@
+"""What to rent for a model and its traffic. `docs/planning.md` has the method in full.
+
+A `Scenario` is the whole question, as plain data. Every field has a default but the model.
+
+    scenario = Scenario("llama-3.1-70b", Generated("chat", rate_per_s=8), ttft_s=1, tpot_s=0.05)
+    Scenario("my-model", config=config_text(file_bytes))    # a config.json, under that name
+    Scenario("llama-3.1-8b", Recorded.read(file_bytes, "monday.csv"))
+    Scenario(..., devices=(Offer("h100", 1.99), Offer("l40s", 0.8)), api=ApiPrices(0.6, 0.15, 2.4))
+
+    scenario.to_json(), Scenario.from_json(data)    # a dict; keys left out take their defaults
+    scenario_text(scenario), read_scenario(text_or_bytes)   # the versioned file
+
+The answer comes in three stages, so that a caller with one thread is never kept for long.
+
+    search = Search(scenario)
+    search.report()                 # 1. at once, by formula: `estimates`, and no `plans` yet
+    while not search.done:
+        search.step()               # 2. about 0.1 s of simulation. To cancel, stop calling
+        search.report()             #    `plans` so far, cheapest first, with `progress`
+    sweep = search.sweep(plan.id)   # 3. one plan under less and more load. It has the same
+    sweep.step(), sweep.done        #    `step` and `done`, and its `report()` is a `LoadCurve`
+
+`plan(scenario)` runs the first two to their end. Work is counted in simulator events and never
+in seconds, so every machine finds the same plans. The results are the dataclasses in
+`results.py`, and `dataclasses.asdict` of one is its JSON. `plans_csv(report)` is the table.
+
+To read the code: `space.py` lists the candidates, `bounds.py` rules some out, `estimate.py`
+orders the rest, `trial.py` judges one in the simulator, and `prover.py` and `search.py`
+choose which.
+"""
+
+from inferlab.planner.export import plans_csv
+from inferlab.planner.results import LoadCurve, Plan, Report
+from inferlab.planner.scenario import PRECISIONS, ApiPrices, Offer, Scenario, config_text
+from inferlab.planner.scenario_file import read_scenario, scenario_text
+from inferlab.planner.search import Search, plan
+from inferlab.planner.traffic import MOST_REQUESTS, Generated, Recorded
+
+__all__ = [
+    "MOST_REQUESTS",
+    "PRECISIONS",
+    "ApiPrices",
+    "Generated",
+    "LoadCurve",
+    "Offer",
+    "Plan",
+    "Recorded",
+    "Report",
+    "Scenario",
+    "Search",
+    "config_text",
+    "plan",
+    "plans_csv",
+    "read_scenario",
+    "scenario_text",
+]

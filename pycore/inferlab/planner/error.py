@@ -1,0 +1,28 @@
+"""What the measured basis knows of its own error. The classroom basis knows nothing."""
+
+from inferlab.planner.space import Build
+
+
+def band(quantity: str, build: Build) -> tuple[float, float] | None:
+    """Two factors for a prediction of "ttft", "tpot" or "throughput"."""
+    if build.deployment.basis != "measured":
+        return None
+    from inferlab.sizing.measured import error_band
+
+    found = error_band(quantity, build.deployment)
+    return found.low, found.high
+
+
+def slowdown(build: Build) -> float:
+    """For steps at the bad end: of the time per token, or of throughput, whichever is worse."""
+    tpot, throughput = band("tpot", build), band("throughput", build)
+    return round(max(1, tpot[1], 1 / throughput[0]), 2) if tpot and throughput else 1
+
+
+def doubts(build: Build, input_tokens: float, output_tokens: float, batch: float) -> list[str]:
+    if build.deployment.basis != "measured":
+        return []
+    from inferlab.sizing.measured import outside_measured
+
+    sizes = (max(1, round(size)) for size in (input_tokens, output_tokens, batch))
+    return list(outside_measured(build.deployment, *sizes))

@@ -1,0 +1,52 @@
+"""The plans as a table for a spreadsheet."""
+
+import csv
+import io
+import shlex
+
+from inferlab.planner.results import Plan, Report
+
+_PLAIN = (
+    *("device_label", "tp", "pp", "ep", "dp_attention", "weights", "kv", "max_batch_tokens"),
+    *("max_sequences", "routing", "draft_tokens", "replicas", "spare_replicas", "gpus"),
+    *("dollars_per_hour", "dollars_per_month", "dollars_per_million_tokens"),
+    *("tokens_per_s_per_user", "binds", "on_frontier", "cautious"),
+)
+_PERCENTILES = [(name, p) for name in ("ttft", "tpot") for p in ("p50", "p90", "p99")]
+_HEADROOM = ("ttft", "tpot", "kv", "load")
+
+
+def plans_csv(report: Report) -> str:
+    """A row for each plan, and one with no rank for a cautious plan that is not among them."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(
+        [
+            *("rank", "model", *_PLAIN),
+            *(f"{name}_{p}_s" for name, p in _PERCENTILES),
+            *(f"{name}_headroom" for name in _HEADROOM),
+            "simulate_command",
+        ]
+    )
+    rows: list[tuple[int | None, Plan]] = list(enumerate(report.plans, start=1))
+    if report.cautious and report.cautious not in report.plans:
+        rows.append((None, report.cautious))
+    for rank, plan in rows:
+        cells = (
+            *(rank, report.model, *(getattr(plan, name) for name in _PLAIN)),
+            *(getattr(getattr(plan, f"{name}_s"), p) for name, p in _PERCENTILES),
+            *(getattr(plan.headroom, name) for name in _HEADROOM),
+            shlex.join(["inferlab", "simulate", "MODEL", *plan.simulate_args]),
+        )
+        writer.writerow(map(_cell, cells))
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        line = " ".join(value.split())
+        # A spreadsheet would run a name that starts like a formula.
+        return f"'{line}" if line.startswith(("=", "+", "-", "@")) else line
+    if isinstance(value, float):
+        return f"{value:.9g}"
+    return int(value) if isinstance(value, bool) else value
