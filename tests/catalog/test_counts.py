@@ -61,7 +61,7 @@ def test_the_catalog_agrees_with_the_published_config(name):
     ours, theirs = MODELS[name], load_model(DATA / "configs" / f"{name}.json")
     assert ours.parameters == EXPECTED[name]["text_params"]
     assert (ours.layers, ours.context_limit) == (theirs.layers, theirs.context_limit)
-    assert ours.quantisation == theirs.quantisation
+    assert (ours.quantisation, ours.fp8_in_blocks) == (theirs.quantisation, theirs.fp8_in_blocks)
 
 
 @needs_reference_data

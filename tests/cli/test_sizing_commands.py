@@ -105,7 +105,6 @@ def test_listings(run):
         ("fit llama-3.1-8b --gpu-tflops fast", "bf16=400"),
         ("predict llama-3.1-8b --rent -1", "rent"),
         ("predict llama-3.1-8b --concurrency lots", "--concurrency"),
-        ("predict llama-3.1-8b --basis measured", "classroom"),
         ("predict llama-3.1-405b", "does not fit"),
     ],
 )

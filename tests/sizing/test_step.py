@@ -108,5 +108,3 @@ def test_users_beyond_those_that_fit_wait():
 def test_refusals():
     with pytest.raises(InputError, match="does not fit"):
         predict(deploy("llama-3.1-70b", "h100"))
-    with pytest.raises(InputError, match="use basis classroom"):
-        predict(deploy("llama-3.1-8b", basis="measured"))

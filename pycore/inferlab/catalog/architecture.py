@@ -58,6 +58,8 @@ class Model:
     exact: bool = True
     """False where the counts are an estimate; `notes` then says why."""
     notes: tuple[str, ...] = field(default=(), repr=False)
+    fp8_in_blocks: bool = field(default=False, repr=False)
+    """Its publisher's FP8 checkpoints have a scale for each block, as Qwen3's and DeepSeek's do."""
 
     @cached_property
     def layer_counts(self) -> Counter[Layer]:

@@ -59,7 +59,7 @@ _BLOCK_FP8 = Quantisation(FP8, 8 + 32 / 128**2)  # a 32-bit scale for each 128 Ã
 _TABLE = (
     # name, label, hidden size, vocabulary, layers, context limit
     Model("qwen3-1.7b", "Qwen3 1.7B", 2048, 151_936, _qwen3(28, 16, 6144), 40_960,
-          tied_embeddings=True),
+          tied_embeddings=True, fp8_in_blocks=True),
     Model("llama-2-7b", "Llama 2 7B", 4096, 32_000, _dense(32, 32, 32, 11008), 4096),
     Model("falcon-7b", "Falcon 7B", 4544, 65_024, _FALCON, 2048,
           tied_embeddings=True, final_norms=2),
@@ -69,21 +69,24 @@ _TABLE = (
     Model("gpt-oss-20b", "gpt-oss 20B", 2880, 201_088, _gpt_oss(24, 32), 131_072,
           quantisation=MXFP4),
     Model("qwen3.5-27b", "Qwen3.5 27B", 5120, 248_320, _QWEN3_5, 262_144,
-          vision_parameters=411_070_464),
+          vision_parameters=411_070_464, fp8_in_blocks=True),
     Model("gemma-3-27b", "Gemma 3 27B", 5376, 262_208, _GEMMA3, 131_072,
           tied_embeddings=True, vision_parameters=411_070_464),
-    Model("qwen3-30b-a3b", "Qwen3 30B-A3B", 2048, 151_936, _qwen3_moe(48, 32, 768), 40_960),
-    Model("qwen3-32b", "Qwen3 32B", 5120, 151_936, _qwen3(64, 64, 25600), 40_960),
+    Model("qwen3-30b-a3b", "Qwen3 30B-A3B", 2048, 151_936, _qwen3_moe(48, 32, 768), 40_960,
+          fp8_in_blocks=True),
+    Model("qwen3-32b", "Qwen3 32B", 5120, 151_936, _qwen3(64, 64, 25600), 40_960,
+          fp8_in_blocks=True),
     Model("mixtral-8x7b", "Mixtral 8x7B", 4096, 32_000, _MIXTRAL, 32_768),
     Model("llama-3.1-70b", "Llama 3.1 70B", 8192, 128_256, _dense(80, 64, 8, 28672), 131_072),
     Model("llama-4-scout", "Llama 4 Scout", 5120, 202_048, _SCOUT, 10_485_760,
           vision_parameters=808_845_312),
     Model("gpt-oss-120b", "gpt-oss 120B", 2880, 201_088, _gpt_oss(36, 128), 131_072,
           quantisation=MXFP4),
-    Model("qwen3-235b-a22b", "Qwen3 235B-A22B", 4096, 151_936, _qwen3_moe(94, 64, 1536), 40_960),
+    Model("qwen3-235b-a22b", "Qwen3 235B-A22B", 4096, 151_936, _qwen3_moe(94, 64, 1536), 40_960,
+          fp8_in_blocks=True),
     Model("llama-3.1-405b", "Llama 3.1 405B", 16384, 128_256, _dense(126, 128, 8, 53248), 131_072),
     Model("deepseek-v3", "DeepSeek-V3 671B", 7168, 129_280, _DEEPSEEK, 163_840,
-          quantisation=_BLOCK_FP8),
+          quantisation=_BLOCK_FP8, fp8_in_blocks=True),
 )
 # fmt: on
 MODELS = {model.name: model for model in _TABLE}

@@ -9,6 +9,8 @@ from decimal import Decimal
 from typing import TypeAlias
 
 from inferlab.catalog import FORMATS
+from inferlab.catalog.formats import FP8
+from inferlab.catalog.names import find
 from inferlab.cli.device_options import add_device_options, device_from
 from inferlab.sizing import BASES, ENGINES, Deployment, Fit, Prediction, deploy
 
@@ -56,9 +58,12 @@ def add_model_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_deployment_options(parser: argparse.ArgumentParser, basis: str = "classroom") -> None:
-    """MODEL and the flags that `deployment_from` reads. `basis` is the command's default."""
+def add_deployment_options(parser: argparse.ArgumentParser, for_speed: bool = False) -> None:
+    """MODEL and the flags that `deployment_from` reads."""
     add_model_argument(parser)
+    # A measured speed is that of the runs behind it, which paired FP8 and FP4 with an FP8 cache.
+    parser.set_defaults(measured_kv="auto" if for_speed else None)
+    kv_default = "bf16 classroom, auto measured" if for_speed else "bf16"
     formats = ", ".join(FORMATS)
     add = parser.add_argument_group("one replica").add_argument
     add("--tp", type=count, default=1, metavar="N", help="devices that share a layer (default: 1)")
@@ -66,9 +71,9 @@ def add_deployment_options(parser: argparse.ArgumentParser, basis: str = "classr
     add("--ep", type=count, default=1, metavar="N", help="expert groups within --tp (default: 1)")
     add("--dp-attention", action="store_true", help="each device attends for its own sequences")
     add("--weights", metavar="FORMAT", help=f"{formats} (default: as the checkpoint, or bf16)")
-    add("--kv", metavar="FORMAT", help="the KV cache's format (default: bf16)")
+    add("--kv", metavar="FORMAT", help=f"the KV cache's format, or auto (default: {kv_default})")
     add("--engine", default="vllm", help=f"{', '.join(ENGINES)} (default: vllm)")
-    add("--basis", default=basis, help=f"{' or '.join(BASES)} (default: {basis})")
+    add("--basis", default="classroom", help=f"{' or '.join(BASES)} (default: classroom)")
     add(
         "--memory-utilization",
         type=float,
@@ -83,10 +88,12 @@ def add_show_math(parser: argparse.ArgumentParser) -> None:
 
 
 def deployment_from(arguments: argparse.Namespace) -> Deployment:
-    flags = ("tp", "pp", "ep", "dp_attention", "weights", "kv", "basis", "engine")
+    flags = ("tp", "pp", "ep", "dp_attention", "weights", "basis", "engine")
+    is_measured = find("basis", arguments.basis, {name: name == "measured" for name in BASES})
     return deploy(
         arguments.model,
         device_from(arguments),
+        kv=arguments.measured_kv if arguments.kv is None and is_measured else arguments.kv,
         memory_utilization=arguments.memory_utilization,
         **{flag: getattr(arguments, flag) for flag in flags},
     )
@@ -131,6 +138,16 @@ def print_notes(notes: Iterable[str]) -> None:
         print(f"Note: {note}")
 
 
+def assumed_kv(arguments: argparse.Namespace, deployment: Deployment) -> list[str]:
+    """A note, if the KV cache was given a narrow format that nobody asked for."""
+    if arguments.kv is not None or deployment.kv != FP8:
+        return []
+    return [
+        f"The KV cache is taken to be in FP8, as in the published runs of "
+        f"{deployment.weights.label} weights. If yours is not, give --kv bf16."
+    ]
+
+
 def qualifiers(deployment: Deployment, notes: Sequence[str]) -> dict[str, object]:
     """The JSON keys that say how far to trust a result."""
     return {"basis": deployment.basis, "exact": deployment.model.exact, "notes": notes}
@@ -145,11 +162,12 @@ def report(
 ) -> None:
     """Print `facts` for a program or `rows` for a person, with the result's working and notes."""
     steps = result.working() if arguments.show_math else ()
+    notes = [*assumed_kv(arguments, deployment), *result.notes]
     if arguments.json:
         working = {"working": [asdict(step) for step in steps]} if steps else {}
-        print_json({**facts, **qualifiers(deployment, result.notes), **working})
+        print_json({**facts, **qualifiers(deployment, notes), **working})
         return
     print_table(describe(deployment), rows)
     for step in steps:
         print(f"{step}\n")
-    print_notes(result.notes)
+    print_notes(notes)

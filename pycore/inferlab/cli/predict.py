@@ -1,11 +1,13 @@
 """`inferlab predict`: latency, throughput and cost at a fixed number of users."""
 
 import argparse
+from collections.abc import Callable
 from typing import Literal
 
 from inferlab.cli import options
 from inferlab.sizing import Prediction, crossover_batch, predict
-from inferlab.wording import dollars, duration, flops, number, size
+from inferlab.sizing.measured.accuracy import BAND_COVERS
+from inferlab.wording import dollars, duration, flops, number, percent, size
 
 
 def register(commands: options.Commands) -> None:
@@ -15,10 +17,11 @@ def register(commands: options.Commands) -> None:
         "predict speed and cost for a number of users",
         [
             "inferlab predict llama-3.1-8b --input-tokens 2k --output-tokens 500",
+            "inferlab predict gpt-oss-120b --gpu h200 --basis measured --concurrency 32",
             "inferlab predict llama-3.1-70b --tp 4 --weights fp8 --concurrency max --show-math",
         ],
     )
-    options.add_deployment_options(parser)
+    options.add_deployment_options(parser, for_speed=True)
     add = parser.add_argument_group("load").add_argument
     for flag, default, what in (
         ("--input-tokens", 1024, "prompt"),
@@ -57,6 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
         "decode_step_s": result.decode.seconds,
         "binds": result.decode.binds,
         "crossover_batch": crossover,
+        "kv": deployment.kv.name,
+        "intervals": result.intervals,
     }
     rows = [
         ("Users", f"{result.concurrency:,}, with {prompt:,} tokens in and {answer:,} out"),
@@ -73,19 +78,23 @@ def run(arguments: argparse.Namespace) -> None:
     options.report(arguments, deployment, result, facts, rows)
     if deployment.basis == "classroom" and not arguments.json:
         options.print_notes(
-            ["The classroom basis is 70% of peak in any engine. Most runs are slower."]
+            ["The classroom basis is 70% of peak. Most runs are slower: try --basis measured."]
         )
 
 
 def _speed_rows(result: Prediction) -> list[tuple[str, str]]:
-    step = result.decode
+    def likely(name: str, worded: Callable[[float], str]) -> str:
+        if name not in result.intervals:
+            return ""
+        low, high = map(worded, result.intervals[name])
+        return f"; {percent(BAND_COVERS)} interval {low} to {high}"
+
+    step, speed = result.decode, number(result.output_tokens_per_s)
+    pace = f"{duration(result.tpot_s)} ({number(1 / result.tpot_s)} tokens/s)"
     return [
-        ("Time to first token", duration(result.ttft_s)),
-        (
-            "Time per output token",
-            f"{duration(result.tpot_s)} ({number(1 / result.tpot_s)} tokens/s)",
-        ),
-        ("Throughput", f"{number(result.output_tokens_per_s)} output tokens/s"),
+        ("Time to first token", duration(result.ttft_s) + likely("ttft_s", duration)),
+        ("Time per output token", pace + likely("tpot_s", duration)),
+        ("Throughput", f"{speed} output tokens/s{likely('output_tokens_per_s', number)}"),
         ("One decode step", f"{duration(step.seconds)}, bound by {step.binds}"),
         ("  reads", f"{size(step.weight_bytes)} of weights, {size(step.kv_bytes)} of KV cache"),
         ("  computes", flops(step.flops)),

@@ -25,7 +25,7 @@ def register(commands: options.Commands) -> None:
     parser = options.add_command(
         commands, "simulate", "replay traffic through a serving engine", _EXAMPLES
     )
-    options.add_deployment_options(parser)
+    options.add_deployment_options(parser, for_speed=True)
     add_traffic_options(parser)
     add_engine_options(parser)
     add = parser.add_argument_group("results").add_argument
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
         write_output(arguments.csv, requests_csv(results, slo))
     if arguments.over_time_csv:
         write_output(arguments.over_time_csv, over_time_csv(results))
-    notes = [*deployment.notes, *trace.notes]
+    notes = [*options.assumed_kv(arguments, deployment), *deployment.notes, *trace.notes]
     if results.rejected:
         notes.append(
             f"{counted(len(results.rejected), 'request')} rejected, and counted as missing the "

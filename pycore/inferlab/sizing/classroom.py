@@ -5,15 +5,13 @@ each active parameter and token, and reads each sequence's KV cache. The weight 
 attention run one after the other, so spare time in one cannot be lent to the other.
 """
 
-from math import ceil
-
 from inferlab.catalog.formats import BF16
 from inferlab.sizing.deployment import Deployment
 from inferlab.sizing.experts import touched_share
-from inferlab.sizing.kv import kv_footprint, kv_shards
 from inferlab.sizing.parallel import communication_s_per_token
 from inferlab.sizing.roofline import CLASSROOM_EFFICIENCY, Kernel
 from inferlab.sizing.step import Batch, Line, StepCost
+from inferlab.sizing.tallies import batch_shares, tally_attention
 from inferlab.sizing.weights import all_stored_tensors
 
 
@@ -30,7 +28,7 @@ class ClassroomCosts:
         self._wide_flops_per_s = efficiency * deployment.device.peak_flops_per_s(BF16)
         self._link_s_per_token = communication_s_per_token(deployment) / efficiency
         self._tally_matrices(deployment, efficiency)
-        self._tally_attention(deployment)
+        self._attention = tally_attention(deployment)
 
     def _tally_matrices(self, deployment: Deployment, efficiency: float) -> None:
         narrow = efficiency * deployment.device.peak_flops_per_s(deployment.compute_format)
@@ -47,28 +45,8 @@ class ClassroomCosts:
                 self._dense_bytes += stored.bytes / stored.shards
                 self._dense_s += seconds_per_token
 
-    def _tally_attention(self, deployment: Deployment) -> None:
-        model, ranks = deployment.model, deployment.attention_tp
-        # A recurrent state is read, and then written back whole.
-        self._state_bytes = 2 * kv_footprint(model.layer_counts, deployment.kv, ranks).state_bytes
-        # Each is a pair: for full layers, and for windowed ones.
-        self._token_bytes, self._pair_flops, self._token_flops = [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]
-        for block, count in model.attention_counts.items():
-            kind = bool(block.window)
-            elements = count * block.kv_elements_read_per_token / kv_shards(block, ranks)
-            self._token_bytes[kind] += elements * deployment.kv.bytes_per_element
-            self._pair_flops[kind] += count * block.prefill_flops_per_pair / ranks
-            # Only MLA has any: in decode, where pairs and context are equal, it makes up the rest.
-            extra = block.decode_flops_per_pair - block.prefill_flops_per_pair
-            self._token_flops[kind] += count * extra / ranks
-
     def _shares(self, sequences: int) -> tuple[float, float]:
-        """The share of the batch in one micro-batch, and in the busiest pool of that."""
-        if self._pp == 1 == self._pools:
-            return 1.0, 1.0
-        # A pipeline keeps a micro-batch in each stage, and a step is one trip through them all.
-        together = ceil(sequences / self._pp)
-        return together / sequences, ceil(together / self._pools) / sequences
+        return batch_shares(sequences, self._pp, self._pools)
 
     def _weight_bytes(self, tokens: float) -> float:
         if self._experts is None:
@@ -81,12 +59,11 @@ class ClassroomCosts:
     ) -> tuple[float, float, float, float, float]:
         """For one device: weight bytes, matrix seconds, KV bytes, attention FLOPs, link seconds."""
         micro, own = self._shares(sequences)
-        per_token, per_pair, extra = self._token_bytes, self._pair_flops, self._token_flops
         return (
             self._weight_bytes(tokens * micro),
             tokens * (own * self._dense_s + micro * self._expert_s),
-            own * (context * per_token[0] + seen * per_token[1] + sequences * self._state_bytes),
-            own * (pairs * per_pair[0] + near * per_pair[1] + context * extra[0] + seen * extra[1]),
+            own * self._attention.bytes(sequences, context, seen),
+            own * self._attention.flops(context, seen, pairs, near),
             tokens * micro * self._link_s_per_token,
         )
 
@@ -123,10 +100,13 @@ class ClassroomCosts:
             sequences, sequences, 0, 0, 0, 0
         )
         fixed_s = max(weight_bytes / self._bytes_per_s, matrix_s) + link_s
-        own = self._shares(sequences)[1]
-        reading = (own * each / self._bytes_per_s for each in self._token_bytes)
+        own, tally = self._shares(sequences)[1], self._attention
+        reading = (own * each / self._bytes_per_s for each in tally.token_bytes)
         computing = (
             own * (pair + extra) / self._wide_flops_per_s
-            for pair, extra in zip(self._pair_flops, self._token_flops, strict=True)
+            for pair, extra in zip(tally.pair_flops, tally.token_flops, strict=True)
         )
         return Line(fixed_s + state_bytes / self._bytes_per_s, *reading), Line(fixed_s, *computing)
+
+    def early_share(self, batch: int) -> float:
+        return 0  # On paper, users are spread evenly in time.

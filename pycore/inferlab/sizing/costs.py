@@ -3,9 +3,9 @@
 from bisect import bisect_left
 
 from inferlab.catalog.ranges import require_count, require_not_negative, require_positive
-from inferlab.errors import InputError
 from inferlab.sizing.classroom import ClassroomCosts
 from inferlab.sizing.deployment import Deployment
+from inferlab.sizing.measured import MeasuredCosts, fitted_constants
 from inferlab.sizing.step import Batch, CostModel, StepCost
 
 _LARGEST_BATCH = 2**20  # far more sequences than any replica holds
@@ -14,7 +14,7 @@ _LARGEST_BATCH = 2**20  # far more sequences than any replica holds
 def cost_model(deployment: Deployment) -> CostModel:
     """The cost model of the deployment's basis."""
     if deployment.basis == "measured":
-        raise InputError("the measured basis covers memory only: for speed, use basis classroom")
+        return MeasuredCosts(deployment, fitted_constants(deployment.engine))
     return ClassroomCosts(deployment)
 
 

@@ -1,10 +1,10 @@
 """One replica: a model, the devices that hold it, and how it is split and stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 
 from inferlab.catalog import INFINIBAND, Device, Format, Model, find_device, find_format, load_model
-from inferlab.catalog.formats import BF16, FP32
+from inferlab.catalog.formats import BF16, FP4, FP8, FP32
 from inferlab.catalog.names import find
 from inferlab.catalog.ranges import require_count, require_share
 from inferlab.errors import InputError
@@ -104,6 +104,16 @@ class Deployment:
         return self.device.compute_format(BF16 if weight_only else self.weights)
 
     @property
+    def block_scaled(self) -> bool:
+        """Whether it multiplies in FP8 with a scale for each block, which is slower than one."""
+        stored = self.model.quantisation
+        if self.compute_format != FP8:
+            return False
+        if stored and self.as_stored:
+            return stored.bits_per_weight > FP8.bits
+        return self.model.fp8_in_blocks
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of any result for this deployment should be told."""
         notes = list(self.model.notes)
@@ -147,13 +157,17 @@ def deploy(
     memory_utilization: float | None = None,
     engine: str = "vllm",
 ) -> Deployment:
-    """A `Deployment` from names. Weights default to the checkpoint's own format, KV to BF16."""
+    """A `Deployment` from names. Weights default to the checkpoint's own format, KV to BF16.
+
+    `kv="auto"` is FP8 where the matrices are multiplied in FP8 or FP4, as tuned deployments run.
+    """
     model = model if isinstance(model, Model) else load_model(model)
     stored = model.quantisation.format if model.quantisation else BF16
     weight_format = stored if weights is None else find_format(weights)
     # The cache holds activations, so quantising the weights leaves it as it was.
     activations = FP32 if weight_format == FP32 else BF16
-    return Deployment(
+    is_auto = kv is not None and kv.strip().lower() == "auto"
+    deployment = Deployment(
         model=model,
         device=find_device(device) if isinstance(device, str) else device,
         tp=tp,
@@ -161,8 +175,11 @@ def deploy(
         ep=ep,
         dp_attention=dp_attention,
         weights=weight_format,
-        kv=activations if kv is None else find_format(kv),
+        kv=activations if kv is None or is_auto else find_format(kv),
         basis=basis,
         memory_utilization=memory_utilization,
         engine=engine,
     )
+    if is_auto and deployment.compute_format in (FP8, FP4):
+        return replace(deployment, kv=FP8)
+    return deployment

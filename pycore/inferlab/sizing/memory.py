@@ -24,6 +24,7 @@ class Memory:
     """One copy of the model."""
     kv: KvFootprint
     """One copy of a sequence's cache."""
+    total_bytes_per_gpu: float
     usable_bytes_per_gpu: float
     overhead_bytes_per_gpu: float
     stages: tuple[tuple[float, KvFootprint], ...] = field(repr=False)
@@ -100,11 +101,18 @@ def memory(deployment: Deployment) -> Memory:
         kv = kv_footprint(model.layer_counts, deployment.kv, deployment.attention_tp)
         # On paper, the stages of a pipeline are all alike.
         stages = ((weights / deployment.pp, kv.scaled(1 / deployment.pp)),) * deployment.pp
+    usable = total * deployment.memory_share
+    defaults = deployment.basis, deployment.engine, deployment.memory_utilization
+    if defaults == ("measured", "trtllm", None):
+        # TensorRT-LLM's default share is of what the weights leave, not of the whole.
+        taken = min(total, overhead + max(weights for weights, _ in stages))
+        usable = taken + (total - taken) * deployment.memory_share
     return Memory(
         deployment=deployment,
         weight_bytes=round(sum(stored.bytes for stored in tensors)),
         kv=kv_footprint(model.layer_counts, deployment.kv),
-        usable_bytes_per_gpu=total * deployment.memory_share,
+        total_bytes_per_gpu=total,
+        usable_bytes_per_gpu=usable,
         overhead_bytes_per_gpu=overhead,
         stages=stages,
     )

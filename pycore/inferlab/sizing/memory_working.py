@@ -64,8 +64,8 @@ def _kv_per_sequence(room: "Memory", tokens: float) -> Working:
 
 
 def _free(room: "Memory") -> Working:
-    share = room.deployment.memory_share
-    formula, values = "memory", size(room.usable_bytes_per_gpu / share, 4)
+    share = room.usable_bytes_per_gpu / room.total_bytes_per_gpu
+    formula, values = "memory", size(room.total_bytes_per_gpu, 4)
     if share < 1:
         formula, values = f"{formula} × utilisation", f"{values} × {percent(share, 3)}"
     if room.overhead_bytes_per_gpu:

@@ -1,13 +1,15 @@
 """Speed with a fixed number of users, each of whom sends a request as soon as the last one ends."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from inferlab.catalog.ranges import require_count
 from inferlab.errors import InputError
 from inferlab.sizing.costs import cost_model
 from inferlab.sizing.deployment import Deployment
 from inferlab.sizing.fitting import fit, shortfall
+from inferlab.sizing.measured import error_band, outside_measured
 from inferlab.sizing.money import cost_per_million_tokens
 from inferlab.sizing.step import Batch, CostModel, StepCost
 from inferlab.sizing.working import Working
@@ -31,6 +33,8 @@ class Prediction:
     """A step with no prompt in it, halfway through the answers."""
     notes: tuple[str, ...]
     _working: tuple[Working, ...] = field(repr=False)
+    intervals: Mapping[str, tuple[float, float]] = field(default_factory=dict, hash=False)
+    """By the name of each of the first three figures: low and high. Empty for the classroom."""
 
     def working(self) -> tuple[Working, ...]:
         return self.decode.working() + self._working
@@ -43,10 +47,40 @@ def mean_step_s(
     # Prompts come whole, so 0.2 of one means that one step in five carries one.
     whole, part = divmod(prompts, 1)
     fewer, more = (
-        costs.step(prompt * count + answer * (batch - count)).seconds
+        costs.step_seconds(*(prompt * count + answer * (batch - count)).totals)
         for count in (int(whole), min(batch, int(whole) + 1))
     )
     return (1 - part) * fewer + part * more
+
+
+class SteadyState(NamedTuple):
+    waiting_s: float
+    """For room in the KV cache."""
+    prefill_s: float
+    """From getting room to the first token."""
+    tpot_s: float
+    output_tokens_per_s: float
+
+
+def steady_state(
+    costs: CostModel, input_tokens: int, output_tokens: int, users: int, batch: int
+) -> SteadyState:
+    """Mean times for `users`, of whom `batch` run at once."""
+    prompt = Batch.prefill(input_tokens, 0, costs.window)
+    answer = Batch.decode(1, input_tokens + output_tokens / 2, costs.window)
+    # A request lasts `output_tokens` steps, the first of which is its prefill.
+    other_prompts, later_steps = (batch - 1) / output_tokens, output_tokens - 1
+    first_s = mean_step_s(costs, prompt, answer, batch, 1 + other_prompts)
+    later_s = mean_step_s(costs, prompt, answer, batch, other_prompts)
+    request_s = first_s + later_steps * later_s
+    # Prompts that arrive together delay the first token, and spare the later ones as much.
+    spared_s = costs.early_share(batch) * (later_s - costs.step_seconds(*(answer * batch).totals))
+    return SteadyState(
+        waiting_s=(users - batch) / batch * request_s,  # Little's law
+        prefill_s=first_s + later_steps * spared_s,
+        tpot_s=later_s - spared_s,
+        output_tokens_per_s=batch * output_tokens / request_s,
+    )
 
 
 def predict(
@@ -65,18 +99,12 @@ def predict(
     users = room.users if concurrency == "max" else concurrency
     require_count(concurrency=users)
     batch = min(users, room.users)
-    prompt = Batch.prefill(input_tokens, 0, costs.window)
-    answer = Batch.decode(1, input_tokens + output_tokens / 2, costs.window)
-    # A request lasts `output_tokens` steps, the first of which is its prefill.
-    other_prompts = (batch - 1) / output_tokens
-    prefill_s = mean_step_s(costs, prompt, answer, batch, 1 + other_prompts)
-    tpot_s = mean_step_s(costs, prompt, answer, batch, other_prompts)
-    request_s = prefill_s + (output_tokens - 1) * tpot_s
-    waiting_s = (users - batch) / batch * request_s  # Little's law
-    speed = batch * output_tokens / request_s
+    waiting_s, prefill_s, tpot_s, speed = steady_state(
+        costs, input_tokens, output_tokens, users, batch
+    )
     rent = deployment.dollars_per_hour
     price = None if rent is None else cost_per_million_tokens(rent, speed)
-    decode = costs.step(answer * batch)
+    decode = costs.step(Batch.decode(1, input_tokens + output_tokens / 2, costs.window) * batch)
     working = (
         Working(
             "Time per output token",
@@ -86,7 +114,7 @@ def predict(
         ),
         Working(
             "Time to first token",
-            "waiting for room + the step that carries the prompt",
+            "waiting for room + reading the prompt, with any that arrive beside it",
             f"{duration(waiting_s)} + {duration(prefill_s)}",
             duration(waiting_s + prefill_s),
         ),
@@ -101,6 +129,12 @@ def predict(
     )
     queue = f"Only {batch:,} of the {users:,} users fit at once. The others wait for room."
     notes = (queue, *room.notes) if users > batch else room.notes
-    return Prediction(
-        waiting_s + prefill_s, tpot_s, speed, price, users, batch, decode, notes, working
-    )
+    ttft_s, intervals = waiting_s + prefill_s, {}
+    if deployment.basis == "measured":
+        notes += outside_measured(deployment, input_tokens, output_tokens, batch)
+        intervals = {
+            "ttft_s": error_band("ttft", deployment).around(ttft_s),
+            "tpot_s": error_band("tpot", deployment).around(tpot_s),
+            "output_tokens_per_s": error_band("throughput", deployment).around(speed),
+        }
+    return Prediction(ttft_s, tpot_s, speed, price, users, batch, decode, notes, working, intervals)

@@ -1,5 +1,6 @@
 """One pass through the model: what goes in, what it costs, and what a cost model must answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, Self
 
@@ -63,9 +64,22 @@ class Batch:
         return Batch(self.sequences * copies, *(copies * amount for amount in self.totals[1:]))
 
 
+class Overheads(NamedTuple):
+    """What a real step spends outside its rooflines. The classroom counts none of it."""
+
+    exposed_s: float = 0
+    """Arithmetic and reading that fail to hide behind each other."""
+    layers_s: float = 0
+    """The least that each layer's kernels take."""
+    activations_s: float = 0
+    """Moving activations through norms, sums and routers."""
+    host_s: float = 0
+    """Waiting for the CPU to schedule, sample and launch."""
+
+
 @dataclass(frozen=True)
 class StepCost:
-    """A step is the weight matrices, then attention, then talk between devices.
+    """A step is the weight matrices, then attention, talk between devices, and any overheads.
 
     Bytes and FLOPs are summed over the devices that work at once, copies included.
     """
@@ -73,10 +87,12 @@ class StepCost:
     matrices: Kernel
     attention: Kernel
     communication_s: float
+    overheads: Overheads = Overheads()  # noqa: RUF009
 
     @property
     def seconds(self) -> float:
-        return self.matrices.seconds + self.attention.seconds + self.communication_s
+        rooflines_s = self.matrices.seconds + self.attention.seconds
+        return rooflines_s + self.communication_s + sum(self.overheads)
 
     @property
     def weight_bytes(self) -> float:
@@ -103,21 +119,28 @@ class StepCost:
         return self.matrices.compute_s + self.attention.compute_s
 
     @property
-    def binds(self) -> Literal["memory", "compute", "communication"]:
+    def binds(self) -> Literal["memory", "compute", "communication", "overhead"]:
         """The resource that is busy for longest."""
+        fixed_s = self.overheads.layers_s + self.overheads.host_s
+        if fixed_s > max(self.memory_s, self.compute_s, self.communication_s):
+            return "overhead"
         if self.communication_s > max(self.memory_s, self.compute_s):
             return "communication"
         return "compute" if self.compute_s > self.memory_s else "memory"
 
     def working(self) -> tuple[Working, ...]:
-        parts = (self.matrices.seconds, self.attention.seconds, self.communication_s)
-        total = Working(
-            "One step",
-            "weight matrices + attention + communication",
-            " + ".join(duration(part) for part in parts),
-            duration(self.seconds),
-        )
-        return self.matrices.working("Weight matrices"), self.attention.working("Attention"), total
+        steps = [self.matrices.working("Weight matrices"), self.attention.working("Attention")]
+        formula = "weight matrices + attention + communication"
+        parts = [self.matrices.seconds, self.attention.seconds, self.communication_s]
+        if overhead_s := sum(self.overheads):
+            names = "work not overlapped + fixed time of each layer + moving activations + the CPU"
+            steps.append(_sum("Overheads", names, self.overheads))
+            formula, parts = f"{formula} + overheads", [*parts, overhead_s]
+        return (*steps, _sum("One step", formula, parts))
+
+
+def _sum(title: str, formula: str, parts_s: Sequence[float]) -> Working:
+    return Working(title, formula, " + ".join(map(duration, parts_s)), duration(sum(parts_s)))
 
 
 class Line(NamedTuple):
@@ -151,3 +174,6 @@ class CostModel(Protocol):
 
     def decode_lines(self, sequences: int) -> tuple[Line, ...]:
         """A plain decode step of this many sequences takes the highest of these lines."""
+
+    def early_share(self, batch: int) -> float:
+        """Of the time that others' prompts cost a user, the share before their first token."""

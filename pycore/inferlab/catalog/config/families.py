@@ -26,6 +26,7 @@ MAIN_SIZES = (
 class Family(NamedTuple):
     build: Callable[[Fields], Model]
     defaults: dict[str, object]
+    fp8_in_blocks: bool = False
 
 
 def _family(build: Callable[[Fields], Model], *sizes: int | None, **others: object) -> Family:
@@ -96,6 +97,11 @@ FAMILIES = {
     "gpt2": _family(early.gpt2, 50257, 768, None, 12, 12, None, None, 1024, **_TIED),
 }
 # fmt: on
+FAMILIES |= {
+    name: family._replace(fp8_in_blocks=True)
+    for name, family in FAMILIES.items()
+    if name.startswith(("qwen3", "deepseek_v3"))
+}
 FAMILIES |= {
     "granite": FAMILIES["llama"],
     "ministral": FAMILIES["mistral"],

@@ -64,7 +64,7 @@ def _model(given: dict[str, Any]) -> Model:
     family = FAMILIES.get(str(model_type).removesuffix("_text"))
     fields = Fields(text, family.defaults if family else {})
     if family:
-        model = family.build(fields)
+        model = replace(family.build(fields), fp8_in_blocks=family.fp8_in_blocks)
         reasons = [] if nested else doubts.missing_shape(fields)
     else:
         cause = (

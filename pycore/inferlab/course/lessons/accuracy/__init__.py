@@ -1,0 +1,1 @@
+"""How far the two bases are from published runs."""
