@@ -1,6 +1,7 @@
 """The capstone: every plan is searched, the score is checked by hand, and then by simulation."""
 
 from functools import cache
+from itertools import product
 from math import prod
 from random import Random
 from statistics import harmonic_mean, median
@@ -9,6 +10,7 @@ import pytest
 
 from inferlab.course.capstone import CLIENTS, Plan, cheapest, open_doors, passes, score
 from inferlab.course.capstone.load import pace
+from inferlab.course.capstone.pools import readers
 from inferlab.course.capstone.search import OPTIONS, every_plan
 from inferlab.course.inputs import Choice, Slider, Submit
 from inferlab.course.registry import figure
@@ -22,8 +24,16 @@ each_client = pytest.mark.parametrize("name", CLIENTS)
 @cache
 def passing(name):
     client = CLIENTS[name]
-    affordable = (plan for plan in every_plan() if plan.dollars_per_hour <= client.dollars_per_hour)
-    return [plan for plan in affordable if passes(client, plan)]
+    # These settings alone decide the rent and the quality, so most plans are ruled out in bulk.
+    names = ("model", "weights", "gpu", "gpus", "replicas", "near")
+    found = []
+    for values in product(*(OPTIONS[each] for each in names)):
+        fixed = dict(zip(names, values, strict=True))
+        if not missed(name, Plan(**fixed)) & {"budget", "model", "precision"}:
+            found += every_plan(**fixed, pools=False)
+            # The others are the same plans with a disabled switch flipped.
+            found += every_plan(**fixed, pools=True, continuous=True, chunking=False)
+    return [plan for plan in found if passes(client, plan)]
 
 
 def shown(name, plan, **buttons):
@@ -55,8 +65,8 @@ def test_a_brief_can_be_passed_but_not_by_the_starting_plan_or_by_luck(name):
     assert cheapest(client).dollars_per_hour == min(rents) < 0.6 * max(rents)
 
 
-def test_no_code_plan_passes_without_reusing_the_prefix_and_chunking():
-    assert all(plan.prefix_cache and plan.chunking for plan in passing("code"))
+def test_no_code_plan_passes_without_reusing_the_prefix_and_taming_long_prompts():
+    assert all(plan.prefix_cache and (plan.chunking or plan.is_split) for plan in passing("code"))
     assert {plan.weights for plan in passing("code")} == {"bf16", "fp8"}
 
 
@@ -108,6 +118,45 @@ def test_the_simulator_bears_out_the_score_of_passing_plans(name):
         assert 0.7 < median(service.first_token_s) / scored["first_token"].value < 2
 
 
+def test_the_cheapest_rents_are_those_that_saved_plans_were_compared_with():
+    assert [cheapest(client).dollars_per_hour for client in CLIENTS.values()] == [48, 6, 3]
+
+
+SPLIT = cheapest(CLIENTS["code"])._replace(replicas=12, chunking=False, pools=True)
+
+
+def test_separate_pools_cure_the_freeze_and_pay_for_a_handoff():
+    assert missed("code", SPLIT._replace(pools=False)) == {"pause"}
+    assert not missed("code", SPLIT)
+    times, reading = pace(CLIENTS["code"], SPLIT), readers(CLIENTS["code"], SPLIT)
+    # The ticket is on the wire for 8 ms, less than the trip that it then waits out.
+    assert times.pause_s > (2000 + 0.02 * 22_000) * 163_840 / 50e9
+    assert times.handoff_s == pytest.approx(1.5 * times.pause_s)
+    assert times.batch == -(-240 // (12 - reading))
+    (frame,) = shown("code", SPLIT)["frames"]
+    assert (frame["state"]["diners"].count(0), sum(frame["state"]["diners"])) == (reading, 240)
+
+
+@each_client
+def test_the_simulator_bears_out_separate_pools(name):
+    client = CLIENTS[name]
+    plan = SPLIT if name == "code" else cheapest(client)._replace(replicas=4, pools=True)
+    scored, service = score(client, plan), open_doors(client, plan)
+    assert harmonic_mean(service.tokens_per_s) == pytest.approx(scored["speed"].value, rel=0.15)
+    assert 0.7 < median(service.first_token_s) / scored["first_token"].value < 2
+
+
+@pytest.mark.parametrize(
+    ("idle", "changes"),
+    [("pools", {"replicas": 1}), ("pools", {"continuous": False}), ("chunking", {})],
+)
+def test_a_switch_that_is_disabled_changes_nothing(idle, changes):
+    plan = SPLIT._replace(**changes)
+    flipped = plan._replace(**{idle: not getattr(plan, idle)})
+    on, off = (shown("voice", each, submitted=True) for each in (plan, flipped))
+    assert (on["idleInputs"], on["frames"]) == ([idle], off["frames"])
+
+
 @each_client
 def test_nothing_is_given_away_before_submitting(name):
     for plan in (CLIENTS[name].starting_plan, cheapest(CLIENTS[name])):
@@ -116,7 +165,7 @@ def test_nothing_is_given_away_before_submitting(name):
         assert frame["headline"] == "Not submitted yet."
         assert not {"cheapest", "tail"} & frame["state"].keys()
         assert not any("reading" in gauge for gauge in frame["state"]["gauges"])
-        assert (result["idleInputs"], frame["links"]) == (["doors"], [])
+        assert (result["idleInputs"][-1], frame["links"]) == ("doors", [])
         assert sum(frame["state"]["diners"]) == CLIENTS[name].users
 
 

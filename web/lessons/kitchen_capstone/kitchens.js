@@ -2,12 +2,13 @@
 
 import { colour, tint } from "figure/colours.js";
 import { books, counter, diner, ticket } from "figure/kitchen.js";
-import { clamp, group, hatched, path, rect, text, times } from "figure/svg.js";
+import { arrow, clamp, group, hatched, path, rect, text, times } from "figure/svg.js";
 
 /**
  * @typedef {{
  *   gpus: number, diners: number[], books: number, shared: number, own: number, unused: number
  * }} Kitchens The last four are shares of a counter; `own` and `unused` are for each diner.
+ *   A kitchen with no diners only reads prompts.
  */
 
 // An overflow is drawn to scale up to this many counters, and cut off there.
@@ -66,8 +67,8 @@ function load(plan, diners, { y, width, height }, unit) {
       stroke: colour.kv,
       strokeDasharray: "3 3",
     }),
-    unused.width > 96 && height > 24 && end <= unit &&
-    text("booked, unused", unused.x + unused.width / 2, y + height / 2, {
+    unused.width > 104 && height > 24 && end <= unit &&
+    text("reserved, unused", unused.x + unused.width / 2, y + height / 2, {
       size: 11,
       anchor: "middle",
       fill: colour.kv,
@@ -97,6 +98,20 @@ function crowd(count, { x, y, width, height }) {
 }
 
 /**
+ * In place of diners, a kitchen that only reads has a finished ticket on its way out.
+ * @param {Box} box
+ * @returns {Shapes}
+ */
+function sending({ x, y, width, height }) {
+  const left = x + width / 2 - 42, middle = y + height / 2 + 1, tall = clamp(height, 9, 16);
+  return [
+    text("reads", left, middle, { size: 11, fill: colour.compute }),
+    ticket({ x: left + 38, y: middle - tall / 2, width: 12, height: tall }),
+    arrow(left + 55, middle, left + 84, middle, { stroke: colour.kv }),
+  ];
+}
+
+/**
  * @param {Kitchens} plan
  * @param {number} diners
  * @param {number} width
@@ -104,13 +119,14 @@ function crowd(count, { x, y, width, height }) {
  * @returns {Shapes}
  */
 function kitchen(plan, diners, width, height) {
-  const needed = plan.books + plan.shared + plan.diners[0] * (plan.own + plan.unused);
+  const needed = plan.books + plan.shared + Math.max(...plan.diners) * (plan.own + plan.unused);
   const unit = width / clamp(needed, 1, MOST_COUNTERS);
   const top = 0.47 * height, slab = clamp(0.05 * height, 3, 10), floor = 0.72 * height;
   const chip = Math.min(floor - top - slab - 3, (unit - 34) / plan.gpus - 2, 30);
+  const below = { x: 0, y: floor + 2, width, height: height - floor - 2 };
   const firstChip = (unit - plan.gpus * (chip + 2) + 2) / 2;
   return [
-    group({}, load(plan, diners, { x: 0, y: 1, width, height: top - 1 }, unit)),
+    group({}, load(plan, Math.max(1, diners), { x: 0, y: 1, width, height: top - 1 }, unit)),
     counter({ x: 0, y: top, width: unit, height: slab }, floor),
     times(plan.gpus, (i) =>
       group(
@@ -131,7 +147,7 @@ function kitchen(plan, diners, width, height) {
           stroke: colour.compute,
         }),
       )),
-    group({}, crowd(diners, { x: 0, y: floor + 2, width, height: height - floor - 2 })),
+    group({}, diners ? crowd(diners, below) : sending(below)),
   ];
 }
 

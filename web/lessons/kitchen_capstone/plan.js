@@ -49,13 +49,14 @@ function plan(state, width, narrow) {
   const { labels, tricks } = state, top = narrow ? 56 : 40;
   const quiet = { size: narrow ? 11 : 12, fill: colour.faint };
   const engine = `Engine: ${tricks.join(", ") || "every trick off"}`;
+  const each = state.diners.includes(0) ? "Serving" : "Each";
   return [
     text(labels.kitchens, 0, 9, { size: 14, bold: true }),
     text(labels.network, narrow ? 0 : width, narrow ? 27 : 9, {
       ...quiet,
       anchor: narrow ? "start" : "end",
     }),
-    contents({ ...labels, books: `Each: ${labels.books}` }, top - 12, narrow ? 10.5 : 13),
+    contents({ ...labels, books: `${each}: ${labels.books}` }, top - 12, narrow ? 10.5 : 13),
     kitchens(state, { x: 0, y: top + 2, width, height: 250 }),
     group({}, paragraph(engine, 0, top + 265, width, quiet)),
     rentBar(state, top + (narrow ? 294 : 282), width),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from inferlab.course.capstone.clients import MISS_SHARE, Client
 from inferlab.course.capstone.load import tickets
 from inferlab.course.capstone.plan import CHUNK_TOKENS, RESERVED_REPLY_TOKENS, SOUS_CHEF, Plan
+from inferlab.course.capstone.pools import readers
 from inferlab.serving import EngineConfig, Request, Server, Workload, fixed_users, simulate
 
 _ORDERS = 400  # about how many are timed
@@ -41,31 +42,37 @@ def _orders(client: Client, diners: int, each: int) -> list[Request]:
     return orders
 
 
-def _engine(plan: Plan, diners: int) -> EngineConfig:
+def _engine(plan: Plan, diners: int, reading: int) -> EngineConfig:
     reply_tokens = diners * (1 + SOUS_CHEF.draft_tokens * plan.speculation)
-    prompt_tokens = CHUNK_TOKENS if plan.chunking else EngineConfig.max_batch_tokens
+    prompt_tokens = CHUNK_TOKENS if plan.is_chunked else EngineConfig.max_batch_tokens
     return EngineConfig(
         continuous=plan.continuous,
         max_sequences=diners,
         max_batch_tokens=reply_tokens + prompt_tokens,
-        chunked_prefill=plan.chunking,
+        chunked_prefill=plan.is_chunked,
         paged=plan.paging,
         block_size=100,  # Every shared prefix is a whole number of these.
         reserved_output_tokens=RESERVED_REPLY_TOKENS,
         prefix_cache=plan.prefix_cache,
         speculation=SOUS_CHEF if plan.speculation else None,
+        replicas=plan.replicas if reading else 1,
+        prefill_replicas=reading,
     )
 
 
 def open_doors(
     client: Client, plan: Plan, on_progress: Callable[[float], None] | None = None
 ) -> Service:
-    """Replicas are alike and share the users evenly, so the busiest stands for them all."""
-    diners = tickets(client, plan).diners
+    """Replicas are alike and share the users evenly, so the busiest stands for them all.
+
+    Separate pools depend on each other, and are simulated whole.
+    """
+    reading = readers(client, plan)
+    diners = client.users if reading else tickets(client, plan).diners
     each = _UNTIMED_ROUNDS + _ORDERS // diners
     server = Server.of(plan.kitchen.deployment)
     orders = _orders(client, diners, each)
-    results = simulate(orders, server, _engine(plan, diners), on_progress=on_progress)
+    results = simulate(orders, server, _engine(plan, diners, reading), on_progress=on_progress)
     # Time only a steady room: from the end of the first round until someone's last order.
     opening_s = max(order.end_s for order in results.sequences[::each])
     closing_s = min(order.request.arrival_s for order in results.sequences[each - 1 :: each])

@@ -16,6 +16,8 @@ CHUNK_TOKENS = 2048
 # Without paging, every ticket books room for the longest reply that is allowed.
 RESERVED_REPLY_TOKENS = 4096
 SOUS_CHEF = Speculation()
+# Orders bunch, so kitchens that only read need slack, or a queue forms in front of them.
+BUSIEST_READER = 0.85
 
 # Space in a city costs more, and is closer. A round trip is two hops: there, and back.
 NEAR_SURCHARGE = 0.2
@@ -35,6 +37,21 @@ class Plan(NamedTuple):
     chunking: bool = False
     prefix_cache: bool = False
     speculation: bool = False
+    pools: bool = False
+
+    @property
+    def can_split(self) -> bool:
+        """Separate pools need a kitchen each, and seats that are filled one at a time."""
+        return self.replicas > 1 and self.continuous
+
+    @property
+    def is_split(self) -> bool:
+        return self.pools and self.can_split
+
+    @property
+    def is_chunked(self) -> bool:
+        """With separate pools, there are no replies to serve between chunks."""
+        return self.chunking and not self.is_split
 
     @property
     def dollars_per_hour(self) -> float:

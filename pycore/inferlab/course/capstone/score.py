@@ -58,7 +58,7 @@ def _criteria(client: Client, plan: Plan) -> Iterator[Criterion]:
     yield (fit := measured("fit", sum(counter_bytes(client, plan))))
     if fit.is_met:  # A kitchen that cannot seat its diners has no steady pace to time.
         times = pace(client, plan)
-        yield measured("first_token", plan.network_s + times.queue_s + times.reading_s)
+        yield measured("first_token", plan.network_s + times.first_token_s)
         yield measured("speed", 1 / times.token_s)
         yield measured("pause", times.pause_s)
 

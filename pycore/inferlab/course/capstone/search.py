@@ -29,6 +29,7 @@ OPTIONS: dict[str, Sequence[str | int]] = {
     "chunking": _EITHER,
     "prefix_cache": _EITHER,
     "speculation": _EITHER,
+    "pools": _EITHER,
 }
 # No cheapest plan is lost by fixing these, as a test of every plan confirms.
 _SAFE_BETS: dict[str, str | int] = {
@@ -36,6 +37,7 @@ _SAFE_BETS: dict[str, str | int] = {
     "continuous": True,
     "paging": True,
     "prefix_cache": True,
+    "pools": False,
 }
 
 

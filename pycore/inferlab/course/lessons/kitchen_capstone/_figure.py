@@ -24,7 +24,8 @@ def _rent(client: Client, plan: Plan) -> Readout:
 def _draft(client: Client, plan: Plan) -> Frame:
     return Frame(
         "Not submitted yet.",
-        f"You plan to run {_plan.summary(plan)}, for {client.users} diners in all. Submit it to "
+        f"You plan to run {_plan.summary(client, plan)}, for {client.users} diners in all. Submit "
+        "it to "
         "hear what the client says.",
     )
 
@@ -93,7 +94,7 @@ def _compute(name: str, submitted: bool, doors: bool, **settings: Any) -> Run:
         frames=[replace(frame, state=state)],
         math=_plan.working(client, plan, scored),
         python=_snippet(name, plan, scored),
-        idle_inputs=() if can_open else ("doors",),
+        idle_inputs=_plan.idle_tricks(plan) + (() if can_open else ("doors",)),
     )
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from inferlab.catalog import MODELS
 from inferlab.course.capstone import Client, Criterion, Plan
-from inferlab.course.capstone.load import cached_tokens, pace, tickets
+from inferlab.course.capstone.load import pace, tickets
 from inferlab.course.capstone.plan import CHUNK_TOKENS
 from inferlab.course.capstone.score import Name, counter_bytes
+from inferlab.course.capstone.trips import fresh_tokens
 from inferlab.course.figure import PageLink
 from inferlab.wording import compact, counted, dollars, duration, number, size
 
@@ -24,7 +25,7 @@ _GAUGES: dict[Name, tuple[str, Callable[[float, int], str]]] = {
     "fit": ("Fits the counter", size),
     "first_token": ("First token", duration),
     "speed": ("Speed", lambda speed, digits: f"{number(speed, digits)} tokens/s"),
-    "pause": ("Longest pause", duration),
+    "pause": ("Longest gap", duration),
     "budget": ("Rent", lambda rent, _: f"{dollars(rent)}/h"),
 }
 
@@ -63,12 +64,13 @@ def _no_room(client: Client, plan: Plan, fit: Criterion) -> tuple[str, PageLink]
         return f"The books alone take {alone}, and a counter holds {counter}.", _COUNTER
     held = tickets(client, plan)
     words = (
-        f"Each kitchen needs {needed} and has {counter}: the books take {size(books)}, and the "
+        f"Each {'serving ' * plan.is_split}kitchen needs {needed} and has {counter}: the books "
+        f"take {size(books)}, and the "
         f"tickets of {counted(held.diners, 'diner')} {size(ticket_bytes)}."
     )
     if held.unused > held.own / 2:
         unused = ticket_bytes * held.diners * held.unused / held.total
-        return f"{words} Of that, {size(unused)} is booked and never written on.", _DINNER
+        return f"{words} Of that, {size(unused)} is reserved and never written on.", _DINNER
     if not held.shared and client.shared_tokens > held.own / 2:
         return f"{words} Every ticket repeats the same {client.shared_tokens:,} tokens.", _DINNER
     return words, _COUNTER
@@ -79,13 +81,20 @@ def _late(client: Client, plan: Plan, value: str, limit: str) -> tuple[str, Page
     if plan.network_s > max(times.queue_s, times.reading_s):
         return f"{words} {duration(plan.network_s)} goes on the network, there and back.", _CAST
     if times.queue_s > times.reading_s:
-        cause = (
-            "behind other prompts, one chunk a trip" if plan.continuous else "for a batch to end"
-        )
+        if plan.is_split:
+            cause = "for a kitchen that reads"
+        elif plan.continuous:
+            cause = "behind other prompts, one chunk a trip"
+        else:
+            cause = "for a batch to end"
         return f"{words} {duration(times.queue_s)} is spent waiting {cause}.", _DINNER
-    fresh = f"{number(client.context_tokens - cached_tokens(client, plan))} new tokens"
+    fresh = f"{number(fresh_tokens(client, plan))} new tokens"
     whose = f"your {fresh}" if plan.continuous else f"everyone's prompts, {fresh} each,"
-    return f"{words} the trip that reads {whose} lasts {duration(times.reading_s)}.", _DINNER
+    handoff = f", and the ticket's handoff {duration(times.handoff_s)}" if plan.is_split else ""
+    return (
+        f"{words} the trip that reads {whose} lasts {duration(times.reading_s)}{handoff}.",
+        _DINNER,
+    )
 
 
 def _slow(client: Client, plan: Plan, value: str, limit: str) -> tuple[str, PageLink]:
@@ -121,7 +130,7 @@ def failure(client: Client, plan: Plan, criterion: Criterion) -> tuple[str, Page
                 if plan.chunking
                 else f"a prompt of {client.context_tokens:,} tokens is read whole"
             )
-            cause = piece if plan.continuous else "one trip is made"
+            cause = piece if plan.continuous and not plan.is_split else "one trip is made"
             return f"Replies stop for {value} while {cause}, against {limit}.", _DINNER
         case "budget":
             gpus = counted(plan.replicas * plan.gpus, "GPU")

@@ -7,6 +7,7 @@ from inferlab.course import choices
 from inferlab.course.capstone import Client, Criterion, Plan
 from inferlab.course.capstone.load import pace, tickets
 from inferlab.course.capstone.plan import MOST_REPLICAS, NEAR_SURCHARGE, WEIGHT_FORMATS
+from inferlab.course.capstone.pools import readers
 from inferlab.course.capstone.score import Name, counter_bytes
 from inferlab.course.inputs import Choice, Input, Slider, Switch
 from inferlab.sizing import Working
@@ -18,6 +19,7 @@ _TRICKS = {
     "chunking": "Chunked prefill",
     "prefix_cache": "Prefix caching",
     "speculation": "Sous-chef (speculation)",
+    "pools": "Separate pools",
 }
 
 
@@ -41,15 +43,27 @@ def inputs(start: Plan) -> tuple[Input, ...]:
     )
 
 
+def idle_tricks(plan: Plan) -> tuple[str, ...]:
+    return ("chunking",) if plan.is_split else () if plan.can_split else ("pools",)
+
+
+def _kitchens(client: Client, plan: Plan) -> str:
+    words = f"{counted(plan.replicas, 'kitchen')} of {choices.gpus_label(plan.kitchen.deployment)}"
+    reading = readers(client, plan)
+    return f"{words} ({reading} to read, {plan.replicas - reading} to serve)" if reading else words
+
+
 def picture(client: Client, plan: Plan) -> dict[str, Any]:
-    (deployment, room, _), held = plan.kitchen, tickets(client, plan)
+    room, held, reading = plan.kitchen.room, tickets(client, plan), readers(client, plan)
     counter = plan.gpus * room.usable_bytes_per_gpu
     books, ticket_bytes = counter_bytes(client, plan)
     token_share = ticket_bytes / held.total / counter
-    fewer, with_one_more = divmod(client.users, plan.replicas)
+    serving = plan.replicas - reading
+    fewer, with_one_more = divmod(client.users, serving)
+    tricks = [name for name in _TRICKS if getattr(plan, name) and name not in idle_tricks(plan)]
     return {
         "gpus": plan.gpus,
-        "diners": [fewer + (index < with_one_more) for index in range(plan.replicas)],
+        "diners": [0] * reading + [fewer + (index < with_one_more) for index in range(serving)],
         # Shares of one counter. The last two are for each diner.
         "books": books / counter,
         "shared": held.shared * token_share,
@@ -57,9 +71,9 @@ def picture(client: Client, plan: Plan) -> dict[str, Any]:
         "unused": held.unused * token_share,
         "rent": plan.dollars_per_hour,
         "budget": client.dollars_per_hour,
-        "tricks": [label.lower() for name, label in _TRICKS.items() if getattr(plan, name)],
+        "tricks": [_TRICKS[name].lower() for name in tricks],
         "labels": {
-            "kitchens": f"{counted(plan.replicas, 'kitchen')} of {choices.gpus_label(deployment)}",
+            "kitchens": _kitchens(client, plan),
             "network": f"{duration(plan.network_s)} from the users and back",
             "books": f"books {size(books)}",
             "tickets": f"tickets {size(ticket_bytes)}",
@@ -72,12 +86,9 @@ def picture(client: Client, plan: Plan) -> dict[str, Any]:
     }
 
 
-def summary(plan: Plan) -> str:
+def summary(client: Client, plan: Plan) -> str:
     deployment = plan.kitchen.deployment
-    return (
-        f"{deployment.model.label} in {deployment.weights.label}, in "
-        f"{counted(plan.replicas, 'kitchen')} of {choices.gpus_label(deployment)}"
-    )
+    return f"{deployment.model.label} in {deployment.weights.label}, in {_kitchens(client, plan)}"
 
 
 def working(client: Client, plan: Plan, scored: dict[Name, Criterion]) -> list[Working]:
@@ -102,17 +113,21 @@ def working(client: Client, plan: Plan, scored: dict[Name, Criterion]) -> list[W
     if "speed" not in scored:
         return steps
     times = pace(client, plan)
-    waits = (plan.network_s, times.queue_s, times.reading_s)
+    waits = {
+        "network": plan.network_s,
+        "queue": times.queue_s,
+        "the trip that carries the prompt": times.reading_s,
+    } | ({"the ticket's handoff": times.handoff_s} if plan.is_split else {})
     return [
         *steps,
         Working(
             "First token",
-            "network + queue + the trip that carries the prompt",
-            " + ".join(map(duration, waits)),
+            " + ".join(waits),
+            " + ".join(map(duration, waits.values())),
             duration(scored["first_token"].value),
         ),
         Working(
-            "Speed",
+            "Each diner's speed",
             "1 ÷ (a trip for each token it yields + a share of other people's prompts)",
             f"1 ÷ ({duration(times.decode_s)} + {duration(times.interrupted_s)})",
             f"{number(scored['speed'].value)} tokens/s",

@@ -53,7 +53,7 @@ def told(client: Client, service: Service) -> tuple[str, str, tuple[Readout, ...
         else "Doors open: every order began on time and kept up its speed."
     )
     caption = (
-        f"Of {orders} simulated orders in the busiest kitchen, the typical one began after "
+        f"Of {orders} simulated orders, the typical one began after "
         f"{duration(waits.p50)}. One in a hundred waited {duration(waits.p99)} or more, which is "
         f"{number(waits.p99 / waits.p50, 2)}× as long."
     )

@@ -1,7 +1,12 @@
 from inferlab.catalog import DEVICES
 from inferlab.course.capstone import CLIENTS
 from inferlab.course.capstone.clients import MISS_SHARE
-from inferlab.course.capstone.plan import CHUNK_TOKENS, RESERVED_REPLY_TOKENS, SOUS_CHEF
+from inferlab.course.capstone.plan import (
+    BUSIEST_READER,
+    CHUNK_TOKENS,
+    RESERVED_REPLY_TOKENS,
+    SOUS_CHEF,
+)
 from inferlab.course.choices import RENTED_GPUS
 from inferlab.wording import dollars, duration, number, percent
 
@@ -11,6 +16,7 @@ def facts() -> dict[str, str]:
     found = {
         "rents": ", ".join(f"{d.label} {dollars(d.dollars_per_hour or 0)}" for d in devices),
         "miss_share": percent(MISS_SHARE),
+        "busiest_reader": percent(BUSIEST_READER),
         "chunk": number(CHUNK_TOKENS),
         "reserved": number(RESERVED_REPLY_TOKENS),
         "drafted": number(SOUS_CHEF.draft_tokens),
