@@ -1,12 +1,15 @@
 from inferlab.course.lessons.kitchen_business import failure_clock, label_case
 from inferlab.course.lessons.kitchen_business._demand import BATCH, KITCHEN_TOKENS_PER_S
-from inferlab.wording import dollars, number
+from inferlab.wording import compact, dollars, number
+
+_OWN_MODEL_PARAMETERS = 1.7e9
 
 
 def facts() -> dict[str, str]:
     return {
         "table": number(BATCH),
         "kitchen_speed": number(KITCHEN_TOKENS_PER_S),
+        "own_size": compact(_OWN_MODEL_PARAMETERS),
         "own": dollars(label_case.OWN_PRICE),
         **{tier: dollars(price) for tier, price in label_case.API_PRICES.items()},
         "people": dollars(label_case.PEOPLE),

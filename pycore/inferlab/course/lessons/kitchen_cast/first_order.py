@@ -55,8 +55,8 @@ def compute(prompt: str, attachment: int, gpu: str) -> Run:
     *starts_s, total_s = accumulate((trip.seconds for trip in trips), initial=0.0)
     readouts = (
         Readout("Your order", f"{tokens:,}", "token", "tokens of prompt"),
-        Readout("First plate after", duration(reading.seconds), "compute", "time to first token"),
-        Readout("Then, each second", number(1 / trips[1].seconds), "memory", "tokens of reply"),
+        Readout("First plate after", duration(reading.seconds), "token", "time to first token"),
+        Readout("Then, each second", number(1 / trips[1].seconds), "token", "tokens of reply"),
     )
 
     def frame(index: int, progress: float, story: tuple[str, str]) -> Frame:

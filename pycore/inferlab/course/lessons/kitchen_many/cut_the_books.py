@@ -45,7 +45,7 @@ def _readouts(deployment: Deployment, trip: StepCost, batch: int) -> tuple[Reado
     return (
         Readout("Your speed", number(1 / trip.seconds), "token", "tokens a second"),
         Readout("Talking", percent(trip.communication_s / trip.seconds), "stall", "of each trip"),
-        Readout("Diners that fit", f"{memory(deployment).users(CONTEXT):,}", "memory", "at once"),
+        Readout("Diners that fit", f"{memory(deployment).users(CONTEXT):,}", "token", "at once"),
         Readout("A million tokens cost", dollars(cost), "plain", f"at {dollars(rent)} an hour"),
     )
 

@@ -1,1 +1,1 @@
-"""Kitchen step 6: chips that are not datacenter GPUs, and the hall where models are trained."""
+"""Kitchen step 6: chips that are not data-centre GPUs, and the hall where models are trained."""

@@ -96,7 +96,7 @@ def _story(found: dict[str, Kitchen]) -> tuple[str, str]:
     )
     line = (
         f"The LPU line needs {counted(lpu.chips, 'chip')}, which take turns. The rule allows "
-        "no time for their hand-offs, and so flatters small models: for a 7B model, a real line "
+        "no time for their hand-overs, and so flatters small models: for a 7B model, a real line "
         f"was reported at {GROQ_SPEEDS[0]} tokens a second."
         if lpu.fits
         else f"One LPU holds only {percent(1 / lpu.fill)} of them."

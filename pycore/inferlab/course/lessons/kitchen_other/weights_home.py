@@ -10,7 +10,7 @@ from inferlab.wording import counted, size
 
 # Each input's name, then its catalog device and what the learner is told that it is.
 KITCHENS = {
-    "gpu": ("h100", "Datacenter GPU"),
+    "gpu": ("h100", "Data-centre GPU"),
     "laptop": ("snapdragon-x-elite", "Laptop NPU"),
     "lpu": ("groq-lpu", "LPU"),
     "robot": ("jetson-thor", "Robot"),

@@ -77,7 +77,7 @@ def sous_chef(random: Random) -> WidgetProblem:
     widget = Widget("kitchen_trips", "sous_chef", settings)
     per_trip = widget.read("Tokens a trip")
     return WidgetProblem(
-        prompt=f"A sous-chef guesses {k} tokens ahead, and the head chef agrees with {agreement}% "
+        prompt=f"A sous-chef guesses {k} tokens ahead, and the big model agrees with {agreement}% "
         "of "
         f"guesses. Each guess costs {cost}% of a trip. What is the speed-up?",
         answer=widget.read("Speed-up", "×"),

@@ -120,7 +120,7 @@ def compute(
         Readout(
             "Diners that fit",
             f"{places:,}",
-            "memory" if runs else "stall",
+            "token" if runs else "stall",
             f"at {context:,} tokens each",
         ),
     )

@@ -95,7 +95,7 @@ def _frame(at: int, design: _Design, full: _Design) -> Frame:
         [
             Readout("Cache for a token", size(design.token_bytes), "kv"),
             Readout("For a conversation", size(design.token_bytes * design.context), "kv"),
-            Readout(f"Conversations in {room}", f"{whole:,}", "memory" if whole else "stall"),
+            Readout(f"Conversations in {room}", f"{whole:,}", "token" if whole else "stall"),
         ],
     )
 

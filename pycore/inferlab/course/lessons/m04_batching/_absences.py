@@ -43,7 +43,7 @@ def tell_moment(
     past = [each for each in absences if each.left_s <= now_s]
     if not past:
         outlook = (
-            "Each was let in because its prompt fitted. Nobody knows how long the answers will be."
+            "Each was let in because its prompt fitted. Nobody knows how long the replies will be."
             if absences
             else "This pool is large enough for all that it admits. Shrink it."
         )

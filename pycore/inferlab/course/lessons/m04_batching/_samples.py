@@ -7,8 +7,8 @@ from inferlab.wording import percent
 
 POOL_BLOCKS = 32
 # Stand-ins for what a model might sample. The pool sees only how many tokens there are.
-_ANSWERS = ("leek and potato .", "hot and sour .", "a clear broth .", "sold out , sorry")
-ANSWER_TOKENS = 4
+_REPLIES = ("leek and potato .", "hot and sour .", "a clear broth .", "sold out , sorry")
+REPLY_TOKENS = 4
 
 
 class Samples:
@@ -30,7 +30,7 @@ class Samples:
         if copied is not None:
             self.words[table[-1]] = self.words[copied]
             self._copies[table[-1]] = copied
-        self.words[table[-1]] = [*self.words.get(table[-1], []), _ANSWERS[sample].split()[token]]
+        self.words[table[-1]] = [*self.words.get(table[-1], []), _REPLIES[sample].split()[token]]
         self._written.append(table[-1])
         return copied
 

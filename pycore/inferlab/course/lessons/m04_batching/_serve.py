@@ -33,7 +33,7 @@ def serve_code(requests: list[Request], kv_tokens: int) -> str:
             "from inferlab.serving import EngineConfig, Request, Server, simulate\n",
             choices.deploy_code(REPLICA),
             f"server = replace(Server.of(replica), kv_tokens={kv_tokens})",
-            "rows = [  # arrival in seconds, prompt tokens, answer tokens",
+            "rows = [  # arrival in seconds, prompt tokens, reply tokens",
             *rows,
             "]\nrequests = [Request(*row) for row in rows]",
         ]

@@ -10,7 +10,7 @@ from inferlab.serving import EngineConfig, Request
 from inferlab.wording import counted, duration, number
 
 _REQUESTS, _FRAMES = 14, 80
-_PROMPT_TOKENS, _TYPICAL_ANSWER_TOKENS, _KV_TOKENS = 24, 8, 4096
+_PROMPT_TOKENS, _TYPICAL_REPLY_TOKENS, _KV_TOKENS = 24, 8, 4096
 
 
 def arrivals(seats: int, spread: int, rate: int, traffic: int) -> list[Request]:
@@ -20,7 +20,7 @@ def arrivals(seats: int, spread: int, rate: int, traffic: int) -> list[Request]:
         gap_s, stretch = random.expovariate(rate), 3.2 ** (random.uniform(-1, 1) * spread / 100)
         now_s += gap_s if index >= seats else 0
         requests.append(
-            Request(round(now_s, 3), _PROMPT_TOKENS, round(_TYPICAL_ANSWER_TOKENS * stretch))
+            Request(round(now_s, 3), _PROMPT_TOKENS, round(_TYPICAL_REPLY_TOKENS * stretch))
         )
     return requests
 
@@ -47,7 +47,7 @@ def _tell(static: Lane, continuous: Lane, now_s: float) -> tuple[str, str]:
     if empty and queue:
         return headline, (
             f"The static batch has {counted(empty, 'empty seat')} and {counted(queue, 'request')} "
-            "waiting, because nobody joins until its longest answer ends. Continuous batching "
+            "waiting, because nobody joins until its longest reply ends. Continuous batching "
             "gives a free seat away at the next step."
         )
     if empty:
@@ -58,7 +58,7 @@ def _tell(static: Lane, continuous: Lane, now_s: float) -> tuple[str, str]:
     return (
         headline,
         "The static batch is full, so for now it does as well as any. Watch what happens to a seat "
-        "when its answer ends.",
+        "when its reply ends.",
     )
 
 
@@ -68,7 +68,7 @@ def _frame(static: Lane, continuous: Lane, now_s: float) -> Frame:
     for name, lane in lanes.items():
         speed = number(lane.results.output_tokens_per_s)
         readouts += [
-            Readout(f"{name}: tokens a second", speed, "token", "over the whole run"),
+            Readout(f"{name}: throughput", speed, "plain", "tokens a second, over the run"),
             Readout(f"{name}: mean wait", duration(lane.mean_wait_s), "stall", "for a seat"),
         ]
     state = {"now": round(now_s, 4), "waiting": [lane.waiting(now_s) for lane in lanes.values()]}
@@ -107,12 +107,12 @@ def compute(seats: int, spread: int, rate: int, traffic: int) -> Run:
 
 FIGURE = Figure(
     kind="loop",
-    title="What happens to a seat when its answer ends early?",
+    title="What happens to a seat when its reply ends early?",
     blurb="The same requests reach two schedulers. Each column is a step, and each cell a token. "
-    "Make the answers equally long, and most of the waste goes.",
+    "Make the replies equally long, and most of the waste goes.",
     inputs=(
         Slider("seats", "Seats in the batch", (2, 3, 4, 5, 6), 4),
-        Slider("spread", "Spread of answer lengths", (0, 25, 50, 75, 100), 100, unit="%"),
+        Slider("spread", "Spread of reply lengths", (0, 25, 50, 75, 100), 100, unit="%"),
         Slider("rate", "Arrivals a second", (4, 6, 8, 12, 16, 24, 40), 16),
         Choice("traffic", "Random draw", {1: "1", 2: "2", 3: "3"}, 1),
     ),

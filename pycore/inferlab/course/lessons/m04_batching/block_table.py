@@ -11,14 +11,14 @@ from inferlab.serving import EngineConfig, Request
 from inferlab.sizing import Working
 from inferlab.wording import counted
 
-SLOTS, _SEATS, _REQUESTS, _LONGEST_ANSWER = 64, 6, 9, 8
+SLOTS, _SEATS, _REQUESTS, _LONGEST_REPLY = 64, 6, 9, 8
 _MOST_FRAMES = 14
 
 
 def arrivals(traffic: int) -> list[Request]:
     random = Random(f"blocks {traffic}")
     return [
-        Request(0, random.randint(3, 8), random.randint(2, _LONGEST_ANSWER))
+        Request(0, random.randint(3, 8), random.randint(2, _LONGEST_REPLY))
         for _ in range(_REQUESTS)
     ]
 
@@ -54,7 +54,7 @@ def compute(block_size: int, limit: int, traffic: int) -> Run:
         math=[
             Working(
                 "A’s contiguous reservation",
-                "prompt + longest answer allowed",
+                "prompt + longest reply allowed",
                 f"{prompt} + {limit}",
                 counted(len(flat[0].sequences[0].block_table), "slot"),
             ),
@@ -79,13 +79,13 @@ FIGURE = Figure(
     kind="stepper",
     title="How does the same memory hold more requests?",
     blurb=f"Here {_REQUESTS} requests share {SLOTS} token slots and {_SEATS} seats. Allow longer "
-    "answers, and only the upper pool suffers. Make the blocks large, and the waste returns.",
+    "replies, and only the upper pool suffers. Make the blocks large, and the waste returns.",
     inputs=(
         Choice("block_size", "Tokens in a block", {size: str(size) for size in (2, 4, 8, 16)}, 4),
         Slider(
             "limit",
-            "Longest answer allowed",
-            (_LONGEST_ANSWER, 10, 12, 16, 24, 32),
+            "Longest reply allowed",
+            (_LONGEST_REPLY, 10, 12, 16, 24, 32),
             10,
             unit="tokens",
         ),

@@ -2,7 +2,7 @@
 
 from inferlab.course.figure import Figure, Frame, Run, Snippet
 from inferlab.course.inputs import Choice, Text
-from inferlab.course.lessons.m04_batching._samples import ANSWER_TOKENS, POOL_BLOCKS, Samples
+from inferlab.course.lessons.m04_batching._samples import POOL_BLOCKS, REPLY_TOKENS, Samples
 from inferlab.course.lessons.m04_batching._serve import NAMES
 from inferlab.course.word_pieces import word_pieces
 from inferlab.sizing import Working
@@ -19,7 +19,7 @@ def _first_write(run: Samples, sample: int) -> Frame:
         return run.frame(
             f"{name} must copy block {copied} before it writes.",
             f"Others still read that block, and “{run.words[block][-1]}” is no part of their "
-            f"answers. {name} copies {counted(len(run.words[copied]), 'token')} into block {block} "
+            f"replies. {name} copies {counted(len(run.words[copied]), 'token')} into block {block} "
             f"and points its table there. The count on block {copied} falls to "
             f"{run.pool.ref_counts()[copied]}.",
         )
@@ -47,7 +47,7 @@ def compute(prompt: str, samples: int, block_size: int) -> Run:
         )
     ]
     frames += [_first_write(run, sample) for sample in range(samples)]
-    for token in range(1, ANSWER_TOKENS):
+    for token in range(1, REPLY_TOKENS):
         for sample in range(samples):
             run.write(sample, token)
     held, unshared, each = run.pool.held_blocks, run.unshared_blocks, len(run.tables[0])
@@ -60,7 +60,7 @@ def compute(prompt: str, samples: int, block_size: int) -> Run:
     )
     frames.append(
         run.frame(
-            f"{ANSWER_TOKENS - 1} more tokens each, and no more copying.",
+            f"{REPLY_TOKENS - 1} more tokens each, and no more copying.",
             f"Every sample now ends in a block of its own. {saving}",
         )
     )
@@ -94,7 +94,7 @@ def compute(prompt: str, samples: int, block_size: int) -> Run:
             f"pool = BlockPool({POOL_BLOCKS}, block_size={block_size})\n"
             f"first = pool.allocate(pool.blocks_for({len(words)}))\n"
             f"tables = [first] + [pool.fork(first) for _ in range({samples - 1})]\n"
-            f"for position in range({len(words)}, {len(words) + ANSWER_TOKENS}):\n"
+            f"for position in range({len(words)}, {len(words) + REPLY_TOKENS}):\n"
             "    for table in tables:\n"
             "        pool.write(table, position)",
             {"pool.held_blocks": held, "sum(map(len, tables))": unshared},
@@ -104,9 +104,9 @@ def compute(prompt: str, samples: int, block_size: int) -> Run:
 
 FIGURE = Figure(
     kind="stepper",
-    title="How can several answers share one prompt’s blocks?",
+    title="How can several replies share one prompt’s blocks?",
     blurb="Each line is one sample’s block table, running through the blocks that it reads. The "
-    "answers’ words are stand-ins. Try a prompt that exactly fills its last block.",
+    "replies’ words are stand-ins. Try a prompt that exactly fills its last block.",
     inputs=(
         Text(
             "prompt",

@@ -1,4 +1,4 @@
-"""Answers that outgrow the pool: the scheduler preempts one, then recomputes or swaps it back."""
+"""Replies that outgrow the pool: the scheduler preempts one, then recomputes or swaps it back."""
 
 from bisect import bisect_right
 from typing import Any
@@ -119,7 +119,7 @@ def compute(blocks: int, policy: Preemption, link: float) -> Run:
 FIGURE = Figure(
     kind="loop",
     title="Who pays when the pool runs dry?",
-    blurb=f"Four answers grow in a pool that has been cut down to a few blocks of {BLOCK_SIZE} "
+    blurb=f"Four replies grow in a pool that has been cut down to a few blocks of {BLOCK_SIZE} "
     "tokens. Find the smallest pool in which nobody is preempted.",
     inputs=(
         Slider("blocks", "Pool", tuple(range(24, 65, 4)), 44, unit="blocks"),

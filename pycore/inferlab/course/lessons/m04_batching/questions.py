@@ -10,11 +10,11 @@ def _static_waste(random: Random) -> Problem:
     used, offered = sum(lengths), len(lengths) * max(lengths)
     answer = 100 * used / offered
     return Problem(
-        prompt=f"A static batch of four writes answers of {', '.join(map(str, lengths[:3]))} and "
+        prompt=f"A static batch of four writes replies of {', '.join(map(str, lengths[:3]))} and "
         f"{lengths[3]} tokens. Over the life of the batch, what share of its seats do useful work?",
         answer=answer,
         unit="%",
-        hint="The batch runs for as many steps as its longest answer has tokens, with four seats "
+        hint="The batch runs for as many steps as its longest reply has tokens, with four seats "
         "in each step.",
         explanation=f"It offers 4 × {max(lengths)} = {offered:,} places, and writes {used:,} "
         "tokens.",

@@ -141,7 +141,7 @@ FIGURE = Figure(
     "that is not on the menu. Both models take their likeliest token.",
     inputs=(
         small_model.order("two soups and a salad"),
-        Slider("guesses", "Guesses in a round", tuple(range(1, 7)), 4),
+        Slider("guesses", "Guesses (k)", tuple(range(1, 7)), 4),
     ),
     legend={
         "token": "Tokens",

@@ -88,9 +88,9 @@ FIGURE = Figure(
     "then rescue it with a shorter draft or a longer context.",
     inputs=(
         Slider("batch", "Batch", _BATCHES, 64, unit="users", main=True),
-        Slider("acceptance", "Acceptance", tuple(range(10, 100, 5)), 70, unit="%"),
-        Choice("guesses", "Guesses, k", {k: str(k) for k in _DRAFTS}, 4),
-        Slider("draft_cost", "Cost of a guess", (1, 2, 5, 10, 20, 30), 5, unit="% of a step"),
+        Slider("acceptance", "Acceptance rate (α)", tuple(range(10, 100, 5)), 70, unit="%"),
+        Choice("guesses", "Guesses (k)", {k: str(k) for k in _DRAFTS}, 4),
+        Slider("draft_cost", "Draft cost", (1, 2, 5, 10, 20, 30), 5, unit="% of a step"),
         choices.context(512, longest=32_768),
     ),
     legend={"token": "Speed-up", "weights": "A pass of the target", "stall": "Loss and waste"},

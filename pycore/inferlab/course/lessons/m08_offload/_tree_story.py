@@ -54,7 +54,7 @@ class Story:
     def _show(self, headline: str, caption: str, **picture: Any) -> None:
         readouts = (
             Readout("Tokens cached", f"{self.pool.held_blocks} of {self.pool.total_blocks}", "kv"),
-            Readout("Hit rate so far", percent(self.reused / self.asked), "token"),
+            Readout("Hit rate so far", percent(self.reused / self.asked), "kv"),
             Readout("Evicted so far", counted(self.evicted, "token"), "stall"),
         )
         self.frames.append(Frame(headline, caption, {"picture": len(self.pictures)}, readouts))

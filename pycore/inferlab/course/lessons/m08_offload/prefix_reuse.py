@@ -109,7 +109,7 @@ def compute(system: int, clock: str, block_size: int) -> Run:
         readouts = (
             Readout("Prompt tokens reused so far", number(hits), "kv"),
             Readout("Computed so far", number(tokens - hits), "compute"),
-            Readout("Hit rate", percent(hits / tokens), "token"),
+            Readout("Hit rate", percent(hits / tokens), "kv"),
         )
         frames.append(Frame(*_tell(rows[index], clock, block_size), {"latest": index}, readouts))
     listing = "".join(

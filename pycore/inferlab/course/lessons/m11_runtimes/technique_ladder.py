@@ -76,9 +76,9 @@ def _frame(index: int, now: Results, before: Results | None) -> Frame:
         "endsBefore": [round(each.end_s, 2) for each in before.sequences] if before else [],
     }
     readouts = [
-        Readout("Output tokens a second", number(now.output_tokens_per_s), "token"),
+        Readout("Throughput", number(now.output_tokens_per_s), "plain", "tokens a second"),
         Readout(
-            "Mean time to first token", duration(now.ttft_s.mean if now.ttft_s else 0), "compute"
+            "Mean time to first token", duration(now.ttft_s.mean if now.ttft_s else 0), "token"
         ),
         Readout("Longest gap between tokens", duration(now.gaps.longest_s), "stall"),
     ]

@@ -1,0 +1,51 @@
+"""One thing has one name, one colour and one reading, on every page."""
+
+import re
+
+import pytest
+
+from inferlab.cli.options import count
+from inferlab.course import choices
+from inferlab.course.inputs import Slider
+from tests.figures import EVERY_FIGURE, run
+from tooling.paths import WEB
+
+# A readout's label, and its colour. Red may stand in for it, when the number is bad news.
+COLOURS = {
+    r"(mean )?time to first token|(typical |this )?first token( \(TTFT\))?": "token",
+    r"first plate after|your speed|then, each second": "token",
+    r"diners that fit|most users held|conversations in .*": "token",
+    r"hit rate.*|one ticket|kv cache held|one user's cache": "kv",
+    r"(\w+: )?throughput|kitchen's total|a million tokens cost": "plain",
+}
+OTHER_NAMES = re.compile(
+    r"\b(datacenter|tokenizer|quantization|hand-off|learnt|GiB)", re.IGNORECASE
+)
+
+
+def test_a_quantity_has_one_colour():
+    seen = set()
+    for lesson, name in EVERY_FIGURE:
+        for readout in run(lesson, name)["frames"][-1]["readouts"]:
+            for label, tone in COLOURS.items():
+                if re.fullmatch(label, readout["label"], re.IGNORECASE):
+                    assert readout["tone"] in (tone, "stall"), (name, readout["label"])
+                    seen.add(label)
+    assert seen == COLOURS.keys()
+
+
+def test_the_prose_keeps_to_one_spelling_and_to_decimal_sizes():
+    for page in (WEB / "lessons").glob("[km]*/page.html"):
+        prose = re.sub(r"<cite>.*?</cite>", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+        assert OTHER_NAMES.findall(prose) == [], page.parent.name
+
+
+@pytest.mark.parametrize(("typed", "tokens"), [("8k", 8192), ("128 K", 131_072), ("8,000", 8000)])
+def test_a_context_reads_as_on_the_command_line(typed, tokens):
+    assert choices.context(1024).read(typed) == count(typed) == tokens
+
+
+def test_k_is_a_thousand_where_no_stop_says_otherwise():
+    assert choices.context(1024).read("15k") == 15_000
+    assert Slider("prompt", "Prompt", (1000, 8000, 16_000), 1000, "tokens").read("8k") == 8000
+    assert Slider("gpus", "GPUs", (8, 8192, 16_384), 8).read("8k") == 8000
