@@ -9,23 +9,29 @@ from inferlab.errors import InputError
 
 
 def add_device_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group(
+    group = parser.add_argument_group(
         "device", "For one of your own, give a new name with its memory, bandwidth and TFLOP/s."
-    ).add_argument
+    )
+    add = group.add_argument
     add("--gpu", default="h100", metavar="NAME", help=f"{', '.join(DEVICES)} (default: h100)")
     add("--rent", type=float, metavar="DOLLARS", help="your price for one device for an hour")
+    add_figure_options(group)
+
+
+def add_figure_options(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
     add("--gpu-memory", type=float, metavar="GB", help="memory, in 10^9 bytes")
     add("--gpu-bandwidth", type=float, metavar="GB/S", help="memory bandwidth")
     add(
         "--gpu-tflops",
-        type=tflops_by_format,
+        type=_rates,
         metavar="RATES",
         help="dense: 400, or bf16=400,fp8=800",
     )
     add("--gpu-link", type=float, metavar="GB/S", help="to its neighbours, in one direction")
 
 
-def tflops_by_format(text: str) -> dict[str, float]:
+def _rates(text: str) -> dict[str, float]:
     pairs = [part.split("=") for part in text.split(",")] if "=" in text else [["bf16", text]]
     try:
         return {find_format(name).name: float(tflops) for name, tflops in pairs}

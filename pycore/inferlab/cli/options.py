@@ -115,13 +115,17 @@ def print_json(result: Mapping[str, object]) -> None:
     print(json.dumps(result, indent=2, allow_nan=False))
 
 
-def print_table(title: str, rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> None:
+def print_table(
+    title: str, rows: Iterable[Sequence[str]], header: Sequence[str] = (), *, tight: bool = False
+) -> None:
     # Imported here, so that `--json` does not wait for it.
     from rich import box
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, show_header=bool(header), pad_edge=False)
+    table = Table(
+        box=box.SIMPLE_HEAD, show_header=bool(header), pad_edge=False, collapse_padding=tight
+    )
     lines = list(rows)
     for heading in header or [""] * len(lines[0]):
         table.add_column(heading, overflow="fold")

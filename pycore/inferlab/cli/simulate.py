@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
     slo = Slo(arguments.ttft, arguments.tpot)
     _check_outputs(arguments)
     trace = traffic_from(arguments, config.block_size)
-    with _progress_bar() as on_progress:
+    with progress_bar("Simulating") as on_progress:
         results = simulate(trace.requests, server, config, on_progress=on_progress)
     if arguments.csv:
         write_output(arguments.csv, requests_csv(results, slo))
@@ -87,7 +87,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[float], None] | None]:
+def progress_bar(label: str) -> Iterator[Callable[[float], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
@@ -95,7 +95,7 @@ def _progress_bar() -> Iterator[Callable[[float], None] | None]:
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True, markup=False), transient=True) as progress:
-        task = progress.add_task("Simulating", total=1)
+        task = progress.add_task(label, total=1)
         yield lambda share: progress.update(task, completed=share)
 
 

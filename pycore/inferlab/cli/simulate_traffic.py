@@ -35,7 +35,8 @@ _FOR_GENERATOR = (
 _RATE_PER_S, _REQUESTS_PER_USER = 4, 10
 
 
-def add_traffic_options(parser: argparse.ArgumentParser) -> None:
+def add_traffic_options(parser: argparse.ArgumentParser, planning: bool = False) -> None:
+    """A plan is for a rate, so it takes no fixed users, and chooses its own duration."""
     add = parser.add_argument_group("your traffic").add_argument
     add("--trace", type=Path, metavar="FILE", help="CSV with time, input and output, or JSONL")
     add(
@@ -65,11 +66,14 @@ def add_traffic_options(parser: argparse.ArgumentParser) -> None:
     add("--output-tokens", type=count, metavar="N", help="mean (default: the workload's)")
     add("--length-spread", type=float, metavar="SHARE", help="deviation over mean; 0 fixes lengths")
     add("--rate", type=float, metavar="PER_S", help=f"requests a second (default: {_RATE_PER_S})")
-    add("--duration", type=float, metavar="SECONDS", help="of arrivals (default: 60)")
+    lasting = "long enough to settle" if planning else 60
+    add("--duration", type=float, metavar="SECONDS", help=f"of arrivals (default: {lasting})")
     add("--burstiness", type=float, metavar="X", help="0 even, 1 Poisson (default), more is bursty")
+    add("--seed", type=int, metavar="N", help="(default: 0)")
+    if planning:
+        return
     add("--users", type=count, metavar="N", help="in place of --rate: each waits for its answer")
     add("--requests-per-user", type=count, metavar="N", help=f"(default: {_REQUESTS_PER_USER})")
-    add("--seed", type=int, metavar="N", help="(default: 0)")
 
 
 def traffic_from(arguments: argparse.Namespace, block_size: int) -> Trace:
@@ -79,21 +83,21 @@ def traffic_from(arguments: argparse.Namespace, block_size: int) -> Trace:
     return Trace(with_hit_rate(trace.requests, arguments.prefix_hit_rate, block_size), trace.notes)
 
 
-def _given(arguments: argparse.Namespace, **flags: str) -> dict[str, Any]:
+def given(arguments: argparse.Namespace, **flags: str) -> dict[str, Any]:
     """Keyword arguments from the flags that were typed, so the callee's defaults do the rest."""
     values = {keyword: getattr(arguments, flag) for keyword, flag in flags.items()}
     return {keyword: value for keyword, value in values.items() if value is not None}
 
 
-def _refuse(arguments: argparse.Namespace, flags: tuple[str, ...], when: str) -> None:
+def refuse(arguments: argparse.Namespace, flags: tuple[str, ...], when: str) -> None:
     for flag in flags:
         if getattr(arguments, flag) is not None:
             raise InputError(f"--{flag.replace('_', '-')} has no effect {when}")
 
 
 def _read(arguments: argparse.Namespace) -> Trace:
-    _refuse(arguments, _FOR_GENERATOR, "with --trace")
-    options = _given(
+    refuse(arguments, _FOR_GENERATOR, "with --trace")
+    options = given(
         arguments,
         time_unit="time_unit",
         date_order="date_order",
@@ -109,10 +113,10 @@ def _read(arguments: argparse.Namespace) -> Trace:
 
 
 def _generate(arguments: argparse.Namespace) -> Trace:
-    _refuse(arguments, _FOR_TRACE, "without --trace")
+    refuse(arguments, _FOR_TRACE, "without --trace")
     workload = replace(
         find("workload", arguments.workload or "simple", WORKLOADS),
-        **_given(
+        **given(
             arguments,
             prompt_tokens="input_tokens",
             output_tokens="output_tokens",
@@ -121,10 +125,10 @@ def _generate(arguments: argparse.Namespace) -> Trace:
     )
     seed = arguments.seed or 0
     if arguments.users:
-        _refuse(arguments, _FOR_RATE, "with --users")
+        refuse(arguments, _FOR_RATE, "with --users")
         requests_each = arguments.requests_per_user or _REQUESTS_PER_USER
         return Trace(fixed_users(workload, arguments.users, requests_each, seed=seed), [])
-    _refuse(arguments, ("requests_per_user",), "without --users")
-    options = _given(arguments, duration_s="duration", burstiness="burstiness")
+    refuse(arguments, ("requests_per_user",), "without --users")
+    options = given(arguments, duration_s="duration", burstiness="burstiness")
     rate_per_s = _RATE_PER_S if arguments.rate is None else arguments.rate
     return Trace(generate(workload, rate_per_s, seed=seed, **options), [])

@@ -51,7 +51,7 @@ def assumptions(problem: Problem) -> Iterator[str]:
         yield f"The cost includes {spares}. The latencies are those with no spare running."
     if scenario.draft_acceptance is not None:
         yield f"Speculative decoding keeps {percent(scenario.draft_acceptance)} of its drafts."
-    if scenario.api and demand.rate_per_s:
+    if scenario.api and demand.rate_per_s and demand.shared_share:
         yield f"The API bills {percent(demand.shared_share)} of input tokens at its cached price."
     yield "Times are the engine's own: the network, tokenising and start-up are left out."
 

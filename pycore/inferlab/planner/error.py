@@ -1,14 +1,13 @@
 """What the measured basis knows of its own error. The classroom basis knows nothing."""
 
 from inferlab.planner.space import Build
+from inferlab.sizing.measured import error_band, outside_measured
 
 
 def band(quantity: str, build: Build) -> tuple[float, float] | None:
     """Two factors for a prediction of "ttft", "tpot" or "throughput"."""
     if build.deployment.basis != "measured":
         return None
-    from inferlab.sizing.measured import error_band
-
     found = error_band(quantity, build.deployment)
     return found.low, found.high
 
@@ -22,7 +21,5 @@ def slowdown(build: Build) -> float:
 def doubts(build: Build, input_tokens: float, output_tokens: float, batch: float) -> list[str]:
     if build.deployment.basis != "measured":
         return []
-    from inferlab.sizing.measured import outside_measured
-
     sizes = (max(1, round(size)) for size in (input_tokens, output_tokens, batch))
     return list(outside_measured(build.deployment, *sizes))

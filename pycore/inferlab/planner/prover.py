@@ -79,7 +79,11 @@ class Prover:
         for other in sorted(among, key=_narrowness):
             if _narrowness(other) >= _narrowness(best) or not may_go_on():
                 return
-            if _same_split(other, best) and other.config is best.config:
+            if (
+                other not in self.settled
+                and _same_split(other, best)
+                and other.config is best.config
+            ):
                 yield from self._settle(other, replicas, replicas)
                 if other in self.settled and self.cost(other) <= self.cost(best):
                     return

@@ -1,0 +1,93 @@
+"""`inferlab plan`: the cheapest deployment that meets the targets on this traffic."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from inferlab.cli import options, plan_tables
+from inferlab.cli.output_files import check_output, write_output
+from inferlab.cli.plan_scenario import add_scenario_options, scenario_from
+from inferlab.cli.simulate import progress_bar
+from inferlab.planner import Search, plans_csv, scenario_text
+from inferlab.planner.sweep import Sweep
+
+_EXAMPLES = (
+    "inferlab plan llama-3.1-70b --workload chat --rate 20 --ttft 1 --tpot 0.05",
+    "inferlab plan ./config.json --trace requests.csv --precision fp8 --rent h100=1.99,l40s=0.80",
+    "inferlab plan --scenario monday.json --spare --sweep",
+)
+
+
+def register(commands: options.Commands) -> None:
+    parser = options.add_command(
+        commands, "plan", "find the cheapest deployment for your traffic", _EXAMPLES
+    )
+    add_scenario_options(parser)
+    add = parser.add_argument_group("results").add_argument
+    add(
+        "--show",
+        type=options.count,
+        default=1,
+        metavar="RANK",
+        help="the plan to give in full, and to sweep (default: 1)",
+    )
+    add("--sweep", action="store_true", help="run that plan under less and more load")
+    add("--csv", type=Path, metavar="FILE", help="write a row for each plan")
+    add("--save-scenario", type=Path, metavar="FILE", help="write the question, to open it again")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    scenario = scenario_from(arguments)
+    _check_outputs(arguments)
+    search = Search(scenario)
+    _finish(search, "Planning")
+    report = search.report()
+    rank = min(arguments.show, len(report.plans))
+    if 0 < rank < arguments.show:
+        report.notes.append(f"There is no plan {arguments.show:,}, so plan {rank} is shown.")
+    curve = None
+    if arguments.sweep and rank:
+        sweep = search.sweep(report.plans[rank - 1].id)
+        _finish(sweep, "Sweeping")
+        curve = sweep.report()
+    if arguments.save_scenario:
+        write_output(arguments.save_scenario, scenario_text(scenario))
+    if arguments.csv:
+        write_output(arguments.csv, plans_csv(report))
+    if arguments.json:
+        facts = {
+            k: v for k, v in asdict(report).items() if k not in ("done", "progress", "activity")
+        }
+        options.print_json(facts | {"sweep": curve and asdict(curve)})
+        return
+    model = arguments.model or ("CONFIG" if scenario.config else scenario.model)
+    trace = (
+        ["--trace", str(arguments.trace or "TRACE")] if scenario.traffic.kind == "recorded" else []
+    )
+    plan_tables.print_report(report, rank, curve, ["inferlab", "simulate", model, *trace])
+
+
+def _finish(work: Search | Sweep, label: str) -> None:
+    with progress_bar(label) as on_progress:
+        while not work.done:
+            work.step()
+            if on_progress:
+                on_progress(work.report().progress)
+
+
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    model = Path(arguments.model) if arguments.model else None
+    taken = {
+        "the trace": arguments.trace,
+        "the model's config": model / "config.json" if model and model.is_dir() else model,
+    }
+    # A scenario may be saved over the file that it came from.
+    if arguments.save_scenario:
+        check_output(arguments.save_scenario, taken)
+    if arguments.csv:
+        scenarios = {
+            "the scenario": arguments.scenario,
+            "the saved scenario": arguments.save_scenario,
+        }
+        check_output(arguments.csv, taken | scenarios)
