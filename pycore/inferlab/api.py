@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from inferlab.course import exercises, progress, registry
+from inferlab.course import exercises, lab, progress, registry
 from inferlab.course.lab import output
 from inferlab.errors import InputError
 
@@ -40,13 +40,6 @@ def _grade(lesson: str, question: str, seed: int, answer: str) -> dict[str, Any]
     return registry.question(lesson, question).grade(seed, answer)
 
 
-def _run_console(source: str, columns: int = 80) -> dict[str, Any]:
-    # Imported late, so that the course's own Python starts without it.
-    from inferlab.course.lab.console import CONSOLE
-
-    return CONSOLE.run(source, columns)
-
-
 _CALLS: dict[str, Callable[..., dict[str, Any]]] = {
     "status": _status,
     "numpy_check": _numpy_check,
@@ -54,7 +47,9 @@ _CALLS: dict[str, Callable[..., dict[str, Any]]] = {
     "figure": _run_figure,
     "ask": _ask,
     "grade": _grade,
-    "console": _run_console,
+    "console": lab.run_in_console,
+    "source_file": lab.source_file,
+    "source_files": lab.source_files,
 }
 
 

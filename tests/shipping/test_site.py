@@ -23,6 +23,7 @@ def test_the_zip_holds_the_folder_with_its_licences_and_no_links():
         "pyodide": "Mozilla Public License",
         "cpython": "PYTHON SOFTWARE FOUNDATION",
         "numpy": "NumPy Developers",
+        "codemirror": "Marijn Haverbeke",
         "micropip": "Mozilla Public License",
     }.items():
         assert words.encode() in zipped[f"inference-lab/licences/{name}.txt"]

@@ -1,6 +1,5 @@
 """The console: each run sees the names that earlier runs left."""
 
-import itertools
 import pprint
 from dataclasses import asdict
 from types import ModuleType
@@ -10,17 +9,16 @@ from inferlab.course.lab import failures, output
 from inferlab.course.lab.running import new_namespace, run_source
 
 MAX_VALUE_CHARACTERS = 10_000
-MAX_NAMES = 60
+MAX_NAMES = 12
 
 
 class Console:
     def __init__(self) -> None:
         self._namespace = new_namespace()
-        self._run_numbers = itertools.count(1)
 
-    def run(self, source: str, columns: int = 80) -> dict[str, Any]:
+    def run(self, source: str, columns: int = 80, number: int = 1) -> dict[str, Any]:
         # A name for each run, so that a function from an earlier one still quotes its own lines.
-        file_name = f"<run {next(self._run_numbers)}>"
+        file_name = f"<run {number}>"
         shown, failure = None, None
         with output.captured():
             try:

@@ -1,0 +1,59 @@
+// Code into and out of the console, as a file or a link.
+
+import { element, find } from "app/dom.js";
+import { filePicker, saveFile } from "app/files.js";
+import { MAX_DRAFT_CHARACTERS } from "app/progress-format.js";
+import { consoleLink, openInConsole } from "lab/links.js";
+
+const LIMIT = `${MAX_DRAFT_CHARACTERS.toLocaleString("en")} characters`;
+const MOST_BYTES_A_CHARACTER = 4;
+
+/**
+ * @param {File} file
+ * @returns {Promise<string>} Why it was not opened, or nothing.
+ */
+async function open(file) {
+  const tooLong = `${file.name} is longer than the limit of ${LIMIT}.`;
+  if (file.size > MOST_BYTES_A_CHARACTER * MAX_DRAFT_CHARACTERS) return tooLong;
+  let code;
+  try {
+    code = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
+  } catch {
+    return `${file.name} could not be read as UTF-8 text. Save it as that, and open it again.`;
+  }
+  if (code.length > MAX_DRAFT_CHARACTERS) return tooLong;
+  openInConsole(code, { kind: "file", name: file.name });
+  return "";
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {() => string} codeShown
+ */
+export function mountFileButtons(root, codeShown) {
+  const status = find(root, ".file-status");
+  async function copyLink() {
+    const link = new URL(consoleLink(codeShown()), location.href).href;
+    const box = element("input", {
+      type: "text",
+      readonly: true,
+      value: link,
+      "aria-label": "Link",
+    });
+    const words = element("span", {}, "Copy this link. It holds the code:");
+    status.replaceChildren(words, box);
+    box.select();
+    await navigator.clipboard?.writeText(link)
+      .then(() => words.textContent = "Copied. This link holds the code:", () => {});
+  }
+  /** @type {(action: string, label: string, click: () => void) => HTMLElement} */
+  const button = (action, label, click) =>
+    element("button", { type: "button", class: "button", "data-action": action, click }, label);
+  find(root, ".files").append(
+    ...filePicker("Open a file", { accept: ".py,.txt" }, async ([{ file }]) => {
+      status.textContent = await open(file);
+    }),
+    button("download", "Download .py", () => saveFile("console.py", codeShown())),
+    button("link", "Copy link", copyLink),
+  );
+}
