@@ -16,6 +16,7 @@ import { Tools } from "figure/tools.js";
 import { FOLLOW, INSTANT } from "figure/tween.js";
 import { Viewport } from "figure/viewport.js";
 import { WaitBar } from "figure/wait-bar.js";
+import { openInConsole } from "lab/links.js";
 import { python } from "python/client.js";
 
 /**
@@ -51,9 +52,12 @@ export function mountFigure(host, spec, draw, { lesson, address, signal }) {
     showFrame(motion);
     if (!host.ariaBusy) rememberSettings();
   }, spec);
+  const link = () => address.linkTo(name, { ...runner.run.settings, ...step() });
   const tools = new Tools({
     reset: () => runner.reset(),
-    link: () => address.linkTo(name, { ...runner.run.settings, ...step() }),
+    link,
+    python: () =>
+      openInConsole(runner.run.python, { kind: "figure", name: spec.title, back: link() }),
   });
   const runner = new Runner({ lesson: lesson.id, figure: name }, spec, {
     onBusy() {

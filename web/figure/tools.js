@@ -2,6 +2,7 @@
 
 import { element } from "app/dom.js";
 import { icon } from "app/icons.js";
+import { sourceLinks } from "lab/links.js";
 
 /** @import { IconName } from "app/icons.js" */
 
@@ -33,13 +34,14 @@ export class Tools {
   /** @type {Run | undefined} */
   #run;
 
-  /** @param {{reset: () => void, link: () => string}} figure */
-  constructor({ reset, link }) {
+  /** @param {{reset: () => void, link: () => string, python: () => void}} figure */
+  constructor({ reset, link, python }) {
     this.#mathButton.ariaExpanded = "false";
     this.element = element(
       "div",
       { class: "tools" },
       this.#mathButton,
+      toolButton("python", "Open in Python", python),
       toolButton("reset", "Reset", reset),
       toolButton("link", "Copy link", () => this.#share(link())),
     );
@@ -54,6 +56,7 @@ export class Tools {
       element("ol", {}, run.math.map(workingRow)),
       element("p", { class: "kicker" }, "The same in Python"),
       element("pre", { tabindex: 0 }, element("code", {}, run.python)),
+      sourceLinks(run.python),
     );
   }
 
