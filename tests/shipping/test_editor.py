@@ -19,7 +19,9 @@ def test_modules_keep_their_own_names_and_get_what_they_import():
         }
     )
     script += b"console.log(JSON.stringify(inferlabEditor.a))"
-    done = subprocess.run([find_deno_bin(), "run", "-"], input=script, capture_output=True, check=True)
+    done = subprocess.run(
+        [find_deno_bin(), "run", "-"], input=script, capture_output=True, check=True
+    )
     assert done.stdout.strip() == b'{"six":6,"two":2}'
 
 

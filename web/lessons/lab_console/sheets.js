@@ -29,7 +29,7 @@ function introduction({ kind, name, back }) {
   const strong = (/** @type {string} */ words) => element("strong", {}, words);
   if (kind === "example") return [strong(`${name}.`), " Run it, then change it."];
   if (kind === "figure") {
-    return ["The numbers of ", element("a", { href: back }, name), ", as you set it."];
+    return ["The figure “", element("a", { href: back }, name), "”, as you set it."];
   }
   return [
     strong(`This code came from outside, in ${kind === "file" ? name : "a link"}.`),

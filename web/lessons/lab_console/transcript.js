@@ -92,7 +92,11 @@ export class Transcript {
     const names = variables.flatMap((
       { name, type },
     ) => [element("code", { title: type }, name), " "]);
-    this.#variables.replaceChildren(element("span", { class: "kicker" }, "Variables"), " ", ...names);
+    this.#variables.replaceChildren(
+      element("span", { class: "kicker" }, "Variables"),
+      " ",
+      ...names,
+    );
   }
 
   /** @param {boolean} isBusy */

@@ -49,8 +49,8 @@ def _defined(module: ast.Module) -> dict[str, int]:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             lines[node.name] = node.lineno
         elif isinstance(node, ast.Assign | ast.AnnAssign):
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            lines |= {each.id: node.lineno for each in targets if isinstance(each, ast.Name)}
+            names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+            lines |= {each.id: node.lineno for each in names if isinstance(each.ctx, ast.Store)}
     return lines
 
 
