@@ -23,6 +23,8 @@ def main() -> int:
     site.build(SITE)
     archive = site.write_zip(SITE)
     print(f"Built {SITE.relative_to(ROOT)} and {archive.relative_to(ROOT)}", flush=True)
+    single = site.write_single_file(SITE)
+    print(f"Built {single.relative_to(ROOT)}, {single.stat().st_size / 1e6:.1f} MB", flush=True)
     if arguments.step == "open":
         from inferlab.cli.site import open_site
 

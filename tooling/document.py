@@ -8,7 +8,7 @@ from typing import Any
 
 from inferlab.api import to_json
 from inferlab.course import glossary
-from tooling import lessons
+from tooling import lessons, search_index
 from tooling.packing import pack
 from tooling.paths import WEB
 
@@ -56,6 +56,7 @@ def render(payload_digests: dict[str, str], contents: dict[str, dict[str, Any]])
     }
     # Packed, because the browser has to read all of this file before it can start Python.
     data |= {f"lesson-{name}": pack(to_json(each).encode()) for name, each in contents.items()}
+    data["search"] = pack(to_json(search_index.entries(outline, contents)).encode())
     guard = (WEB / "app" / "guard.js").read_text(encoding="utf-8")
     import_map = _import_map()
     policy = _policy([guard, import_map, _START])
@@ -66,6 +67,7 @@ def render(payload_digests: dict[str, str], contents: dict[str, dict[str, Any]])
         "styles": f"<style>{styles}</style>",
         "data": "\n".join(_data_block(name, value) for name, value in data.items()),
         "modules": f'<script type="importmap">{import_map}</script>\n'
-        f'<script type="module">{_START}</script>',
+        # Async, so that the single file starts before the browser has read to its end.
+        f'<script type="module" async>{_START}</script>',
     }
     return _SLOT.sub(lambda match: slots[match[1]], (WEB / "index.html").read_text("utf-8"))

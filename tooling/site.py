@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+from inferlab.cli.single_file import single_file
 from tooling import document, editor, lessons, runtime, vendor
 from tooling.errors import BuildError
 from tooling.packing import pack
@@ -46,6 +47,12 @@ def build(folder: Path) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def write_single_file(folder: Path) -> Path:
+    path = folder.with_suffix(".html")
+    path.write_bytes(single_file(folder))
+    return path
 
 
 def write_zip(folder: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Firefox and WebKit start from the snapshot, and answer a core call and a NumPy call."""
+"""Firefox and WebKit answer a core call and a NumPy call, from the folder and the single file."""
 
 import os
 import shutil
@@ -46,10 +46,11 @@ def test_one_core_call_and_one_numpy_call(launch):
                 lambda _: words in driver.execute_script(read, selector)
             )
 
-        driver.get(f"{(SITE / 'index.html').as_uri()}#/kitchen/counter?counter.gpu=h200")
-        wait_for(".caption", "there is room for 52")
-        driver.execute_script("location.hash = '#/about'")
-        wait_for("h1", "About")
-        driver.execute_script("document.querySelector('[data-action=check]').click()")
-        wait_for("#check-result", "x = 2 and y = 3")
-        wait_for("#check-result", "from the quick start")
+        for start in (SITE / "index.html", SITE.with_suffix(".html")):
+            driver.get(f"{start.as_uri()}#/kitchen/counter?counter.gpu=h200")
+            wait_for(".caption", "there is room for 52")
+            driver.execute_script("location.hash = '#/about'")
+            wait_for("h1", "About")
+            driver.execute_script("document.querySelector('[data-action=check]').click()")
+            wait_for("#check-result", "x = 2 and y = 3")
+            wait_for("#check-result", "from the quick start")

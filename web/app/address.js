@@ -1,5 +1,7 @@
 // The address: #/route?v=1&figure.input=value. Links are kept for ever, so the format is versioned.
 
+/** @import { Place } from "app/place.js" */
+
 export const LINK_VERSION = 1;
 // Safari throws after 100 changes of the history in 30 seconds.
 const WRITE_GAP_MS = 350;
@@ -16,6 +18,8 @@ export class PageAddress {
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
   #isStale = false;
+  /** @type {{place: Place | undefined}} Until the page is drawn, what its history entry holds. */
+  reader = { place: history.state?.place };
 
   /** @param {AbortSignal} signal Fires when the page is left. */
   constructor(signal) {
@@ -23,7 +27,7 @@ export class PageAddress {
     this.route = route;
     this.isFromNewerRelease = Number(query.get("v") ?? LINK_VERSION) > LINK_VERSION;
     this.query = this.isFromNewerRelease ? new URLSearchParams() : query;
-    /** The figure that a copied link points at. */
+    /** The figure, heading or term that the link points at. */
     this.target = this.query.get("at");
     this.query.delete("v");
     this.query.delete("at");
@@ -32,6 +36,7 @@ export class PageAddress {
     addEventListener("scroll", () => this.#writeSoon(), { signal, passive: true });
     // A click may be on a link, after which this history entry is out of reach.
     addEventListener("click", () => this.#isStale && this.#write(), { signal, capture: true });
+    addEventListener("beforeunload", () => this.#isStale && this.#write(), { signal });
   }
 
   /**
@@ -90,7 +95,7 @@ export class PageAddress {
     const hash = this.isFromNewerRelease && !this.query.size
       ? this.written
       : this.#hash(this.query);
-    history.replaceState({ scrollY }, "", hash);
+    history.replaceState({ place: this.reader.place }, "", hash);
     this.written = location.hash;
   }
 }

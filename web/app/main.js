@@ -4,6 +4,8 @@ import { element, find } from "app/dom.js";
 import { paths } from "app/outline.js";
 import { watchPython } from "app/python-status.js";
 import { startRouter } from "app/router.js";
+import { startSearch } from "app/search.js";
+import { isSingleFile, showLicencesInPlace } from "app/single-file.js";
 import { startTermTips } from "app/terms.js";
 import { startTheme } from "app/theme.js";
 import { python } from "python/client.js";
@@ -26,6 +28,8 @@ if (!("oldBrowser" in document.documentElement.dataset)) {
   startTheme();
   fillTopBar();
   startTermTips();
+  startSearch();
+  if (isSingleFile) showLicencesInPlace();
   find(document, "#cannot-start").remove();
   find(document, "#app").hidden = false;
   startRouter();

@@ -5,6 +5,7 @@ import { element, find, findAll } from "app/dom.js";
 import { clearNotice, showNotice } from "app/notices.js";
 import { contentOf, lessons } from "app/outline.js";
 import { heading, pager } from "app/page-frame.js";
+import { findTarget, PlaceKeeper, pointOut } from "app/place.js";
 import { recordVisit } from "app/progress.js";
 import { mountQuestion } from "app/questions.js";
 import { underlineTerms } from "app/terms.js";
@@ -60,9 +61,10 @@ async function showLesson(main, page) {
 async function showPage(takesFocus) {
   leaving.abort();
   const { signal } = leaving = new AbortController();
-  const main = find(document, "main"), scrolledTo = history.state?.scrollY;
+  const main = find(document, "main");
   main.ariaBusy = "true";
   const address = new PageAddress(signal);
+  const { place } = address.reader;
   const lesson = lessons.find((each) => each.route === address.route);
   document.title = lesson?.route === "/"
     ? lesson.title
@@ -73,10 +75,15 @@ async function showPage(takesFocus) {
   if (lesson) await showLesson(main, { lesson, address, signal });
   else main.replaceChildren(element("article", { class: "page" }, notFound()));
   if (signal.aborted) return;
-  const target = findAll(main, "[data-figure]").find((el) => el.dataset.figure === address.target);
-  if (target && scrolledTo === undefined) target.scrollIntoView();
-  else scrollTo(0, scrolledTo ?? 0);
-  if (takesFocus) main.focus({ preventScroll: true });
+  const keeper = address.reader = new PlaceKeeper(main, signal);
+  const target = !place && findTarget(main, address.target);
+  if (target) pointOut(target);
+  else if (takesFocus) main.focus({ preventScroll: true });
+  keeper.hold(target ? keeper.place : place);
+  // Back and forward between two entries with one address change no hash.
+  addEventListener("popstate", ({ state }) => {
+    if (location.hash === address.written) keeper.hold(state?.place);
+  }, { signal });
   main.ariaBusy = null;
 }
 

@@ -66,7 +66,6 @@ export class Slide {
     this.#changes.disconnect();
     host.classList.remove("slide");
     host.removeAttribute("style");
-    host.removeAttribute("tabindex");
     player.repeats = true;
     viewport.setSizing("page");
   }

@@ -1,11 +1,14 @@
 // Turns a failed call or start into words that say what to do.
 
 import { messageOf } from "app/dom.js";
+import { isSingleFile } from "app/single-file.js";
 import { Refused, Stopped } from "python/client.js";
 import { PayloadError } from "python/payloads.js";
 
-const COPY_AGAIN = "If you opened index.html from inside a zip file, extract the whole folder " +
-  "first. Otherwise copy the whole folder again: the copy may have been cut short.";
+const COPY_AGAIN = isSingleFile
+  ? "Download or copy the file again: it may have been cut short."
+  : "If you opened index.html from inside a zip file, extract the whole folder " +
+    "first. Otherwise copy the whole folder again: the copy may have been cut short.";
 
 /**
  * @param {unknown} error
@@ -13,7 +16,7 @@ const COPY_AGAIN = "If you opened index.html from inside a zip file, extract the
  */
 export function explainFailedStart(error) {
   if (error instanceof PayloadError) return `${error.message} ${COPY_AGAIN}`;
-  const elsewhere = "open index.html in a current Chrome, Edge, Firefox or Safari.";
+  const elsewhere = "open this page in a current Chrome, Edge, Firefox or Safari.";
   return /WebAssembly|wasm/i.test(messageOf(error))
     ? `WebAssembly is turned off or too old in this browser. Allow it for this page, or ${elsewhere}`
     : `The browser said: ${messageOf(error).slice(0, 200)} Reload, or ${elsewhere}`;

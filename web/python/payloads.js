@@ -2,6 +2,7 @@
 // from disk may run a file but not fetch one.
 
 import { builtData, element } from "app/dom.js";
+import { embeddedFile, isSingleFile } from "app/single-file.js";
 import { unpack } from "app/unpack.js";
 
 export class PayloadError extends Error {
@@ -10,7 +11,11 @@ export class PayloadError extends Error {
    * @param {"is missing" | "is damaged" | "is from another version"} problem
    */
   constructor(payload, problem) {
-    super(`The file python/${payload}.js ${problem}.`);
+    super(
+      isSingleFile
+        ? `The “${payload}” part of this file ${problem}.`
+        : `The file python/${payload}.js ${problem}.`,
+    );
     this.payload = payload;
   }
 }
@@ -32,6 +37,17 @@ function inferlabPayload(name, digest, holder) {
 }
 Object.assign(globalThis, { inferlabPayload });
 
+/** @param {string} name In the single file, its script is there as text, and is never run. */
+async function readEmbedded(name) {
+  const file = await embeddedFile(`python/${name}.js`);
+  if (received.has(name)) return;
+  if (!file) throw new PayloadError(name, "is missing");
+  const script = file.content.textContent ?? "";
+  const packed = script.slice(script.indexOf("/*") + "/*".length, script.lastIndexOf("*/"));
+  received.set(name, { digest: script.split('"', 4)[3], packed });
+  file.remove();
+}
+
 /**
  * Reads a payload's file, unless that is done already.
  * @param {string} name
@@ -39,6 +55,7 @@ Object.assign(globalThis, { inferlabPayload });
  */
 export function readPayload(name) {
   if (received.has(name)) return Promise.resolve();
+  if (isSingleFile) return readEmbedded(name);
   return new Promise((resolve, reject) => {
     const script = element("script", {
       src: `python/${name}.js`,

@@ -5,6 +5,7 @@ import shutil
 import webbrowser
 from pathlib import Path
 
+from inferlab.cli.single_file import single_file
 from inferlab.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -18,11 +19,14 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     opener.set_defaults(run=lambda _: open_site())
     exporter = commands.add_parser(
         "export",
-        help="write the course to a folder, such as a USB stick",
-        epilog="example: inferlab export E:/inference-lab",
+        help="write the course to a folder, such as a USB stick, or to one HTML file",
+        epilog="example: inferlab export E:/inference-lab, or inferlab export inference-lab.html",
     )
     exporter.add_argument(
-        "folder", metavar="DIR", type=Path, help="a new or empty folder, or an earlier export"
+        "folder",
+        metavar="DIR",
+        type=Path,
+        help="a new or empty folder, or an earlier export; a name ending in .html makes one file",
     )
     exporter.set_defaults(run=lambda arguments: export_site(arguments.folder))
 
@@ -48,11 +52,24 @@ def _holds_other_files(folder: Path) -> bool:
     return folder.is_dir() and any(entry.name.lower() in names for entry in folder.iterdir())
 
 
+def _export_single_file(site: Path, path: Path) -> None:
+    if path.is_file() and _SITE_MARK.encode() not in path.read_bytes():
+        raise InputError(f"{path} is a file that the export would overwrite: use a new name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    size_bytes = path.write_bytes(single_file(site))
+    print(
+        f"Wrote the course as one file of {size_bytes / 1e6:.1f} MB. Double-click {path} to start."
+    )
+
+
 def export_site(folder: Path) -> None:
     site = _built_site()
     if folder.resolve().is_relative_to(site):
         raise InputError(f"{folder} is inside the site itself: choose another folder")
     try:
+        if folder.suffix.lower() in (".html", ".htm") and not folder.is_dir():
+            _export_single_file(site, folder)
+            return
         if _holds_other_files(folder):
             raise InputError(f"{folder} holds files that the export would overwrite: use a new one")
         # Contents only: a FAT32 stick refuses the permissions that `copytree` would set.

@@ -1,0 +1,92 @@
+// Where on a page the reader is: so far into one of its parts. Unlike a count of pixels from the
+// top, that stays true while the figures and answers above it are still taking their size.
+
+import { findAll } from "app/dom.js";
+
+/** @typedef {{part: number, offset: number}} Place */
+
+const TARGET_GAP_PX = 12;
+
+/** @param {Element} part */
+const topOf = (part) => part.getBoundingClientRect().top;
+
+/**
+ * @param {HTMLElement} main
+ * @param {string | null} name A figure's, or the words of a heading or a glossary term.
+ * @returns {HTMLElement | undefined}
+ */
+export function findTarget(main, name) {
+  /** @param {HTMLElement} each */
+  const isNamed = (each) =>
+    (each.dataset.figure ?? each.textContent?.replace(/\s+/g, " ").trim()) === name;
+  return ["[data-figure]", "h2", "dt"].flatMap((kind) => findAll(main, kind)).find(isNamed);
+}
+
+/** @param {HTMLElement} target Takes the focus, and is outlined for a moment. */
+export function pointOut(target) {
+  target.closest("details")?.setAttribute("open", "");
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  scrollBy(0, topOf(target) - TARGET_GAP_PX);
+  target.classList.add("pointed-out");
+  target.addEventListener("animationend", () => target.classList.remove("pointed-out"), {
+    once: true,
+  });
+}
+
+export class PlaceKeeper {
+  /** @type {Place | undefined} */
+  #held;
+  #holding = new AbortController();
+
+  /**
+   * @param {HTMLElement} main With its page in it.
+   * @param {AbortSignal} signal
+   */
+  constructor(main, signal) {
+    this.main = main;
+    // Those that the page opens with: it will have no others when it is opened again.
+    this.parts = findAll(main, "article.page > *");
+    signal.addEventListener("abort", () => this.#holding.abort());
+  }
+
+  /** @returns {Place | undefined} Nothing at the top of the page. */
+  get place() {
+    if (this.#held || !scrollY) return this.#held;
+    const isPassed = (/** @type {Element} */ each) =>
+      each.clientHeight && topOf(each) <= TARGET_GAP_PX + 1;
+    const part = Math.max(0, this.parts.findLastIndex(isPassed));
+    return { part, offset: -topOf(this.parts[part]) };
+  }
+
+  /** @param {Place | undefined} place Kept in view until the reader does something. */
+  hold(place) {
+    this.#holding.abort();
+    const part = place && this.parts[place.part];
+    if (!part) return scrollTo(0, 0);
+    const { signal } = this.#holding = new AbortController(), { style } = document.documentElement;
+    let scrolledTo = 0;
+    const restore = () => {
+      scrollBy(0, topOf(part) + place.offset);
+      scrolledTo = scrollY;
+    };
+    const resizes = new ResizeObserver(restore), release = () => this.#holding.abort();
+    resizes.observe(this.main);
+    // The browser's own corrections would pass for the reader's scrolling.
+    style.overflowAnchor = "none";
+    this.#held = place;
+    restore();
+    addEventListener("scroll", () => scrollY === scrolledTo || release(), {
+      signal,
+      capture: true,
+    });
+    for (const type of ["pointerdown", "keydown", "click"]) {
+      addEventListener(type, release, { signal, capture: true });
+    }
+    signal.addEventListener("abort", () => {
+      resizes.disconnect();
+      style.overflowAnchor = "";
+      this.#held = undefined;
+    });
+  }
+}
