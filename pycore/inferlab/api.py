@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from inferlab.course import exercises, lab, progress, registry
+from inferlab.course.grading import calls as grading
 from inferlab.course.lab import output
 from inferlab.errors import InputError
 
@@ -47,6 +48,7 @@ _CALLS: dict[str, Callable[..., dict[str, Any]]] = {
     "figure": _run_figure,
     "ask": _ask,
     "grade": _grade,
+    **grading.CALLS,
     "console": lab.run_in_console,
     "source_file": lab.source_file,
     "source_files": lab.source_files,

@@ -9,7 +9,10 @@ from playwright.sync_api import expect
 from inferlab.course import registry
 from tests.web.driving import Tab
 
-SAMPLE = (Path(__file__).parent / "samples" / "progress-v1.json").read_text(encoding="utf-8")
+SAMPLE, SAMPLE_V2, HAND_IN = (
+    (Path(__file__).parent / "samples" / f"{name}.json").read_text(encoding="utf-8")
+    for name in ("progress-v1", "progress-v2", "hand-in-v1")
+)
 STORED = "localStorage.getItem('inferlab-progress')"
 
 
@@ -20,6 +23,10 @@ def import_file(tab, content):
     status = tab.page.locator("main [role=status]")
     expect(status).to_contain_text("mine.json")
     return status.inner_text()
+
+
+def in_progress(tab, call):
+    return tab.page.evaluate(f'async () => (await import("app/progress.js")).{call}')
 
 
 def export_file(tab):
@@ -87,6 +94,8 @@ def test_the_released_format_opens_whole(tab, content):
         (SAMPLE[:200], "cut short"),
         (SAMPLE.replace('"seed": 2', '"seed": null'), "is damaged"),
         (SAMPLE.replace('"pages"', '"leaves"'), "is damaged"),
+        (HAND_IN.replace('"version": 1', '"version": 2'), "newer Inference Lab"),
+        (SAMPLE_V2.replace('"earlier": [', '"earlier": [null,'), "is damaged"),
         ('{"model_type": "llama"}', "not a progress file"),
         ("null", "not a progress file"),
         (" " * 2_000_001, "too large"),
@@ -121,6 +130,44 @@ def test_two_tabs_keep_each_others_progress(tab):
     second = Tab(tab.open().page.context.new_page()).open()
     guess(tab, "30")
     second.go("#/kitchen/trips")
+    in_progress(tab, 'saveDraft("kv_bytes", "one")')
+    second.page.wait_for_function(f"() => {STORED}.includes('kv_bytes')")
+    in_progress(second, 'saveDraft("prefix", "two")')
     saved = json.loads(export_file(second))
     assert saved["pages"].keys() == {"kitchen_counter", "kitchen_trips"}
     assert saved["answers"].keys() == {"kitchen_counter/bigger_counter"}
+    assert [draft["text"] for draft in saved["drafts"].values()] == ["one", "two"]
+
+
+def test_stored_version_1_opens_whole_and_a_hand_in_is_imported_over_it(tab):
+    tab.open(python=None).page.evaluate("t => localStorage.setItem('inferlab-progress', t)", SAMPLE)
+    in_progress(tab, 'saveDraft("prefix", "pass")')
+    stored, released = json.loads(tab.page.evaluate(STORED)), json.loads(SAMPLE)
+    assert (stored["pages"], stored["answers"]) == (released["pages"], released["answers"])
+
+    for content in (HAND_IN.encode("utf-16"), SAMPLE_V2.encode()):
+        assert import_file(tab, content).startswith("Imported")
+        saved = json.loads(export_file(tab))
+        assert saved["drafts"].pop("prefix")["text"] == "pass"
+        assert saved == json.loads(SAMPLE_V2)
+    assert "are not mixed" in import_file(tab, HAND_IN.replace('"007"', '"008"').encode())
+
+
+def test_a_new_student_gets_nothing_from_a_tab_that_was_left_open(tab):
+    import_file(tab.open(), HAND_IN.encode())
+    left_open = Tab(tab.page.context.new_page()).open("#/kitchen/capstone")
+    # As an editor might, it saves as it is closed.
+    left_open.page.evaluate("""async () => {
+        const { saveDraft } = await import("app/progress.js");
+        addEventListener("pagehide", () => saveDraft("kv_bytes", "the last student's"));
+    }""")
+    tab.page.get_by_role("button", name="New student").click()
+    with tab.page.expect_download() as download:
+        tab.page.get_by_role("button", name="Export first").click()
+    assert json.loads(download.value.path().read_bytes())["details"]["studentId"]["text"] == "007"
+    tab.page.get_by_role("button", name="Clear everything").click()
+
+    expect(tab.page.locator("main [role=status]")).to_contain_text("Cleared")
+    expect(tab.page.get_by_label("Student ID")).to_have_value("")
+    expect(left_open.page.locator(".hero")).to_be_visible()
+    assert left_open.page.evaluate(STORED) is None

@@ -22,3 +22,26 @@ def test_each_answer_is_read_off_its_widget_and_the_pass_survives_a_reload(tab):
         expect(card).to_contain_text("Right:")
     tab.reload()
     expect(page.locator(".score")).to_contain_text("8 of 8 right. You have passed.")
+
+
+def test_a_class_code_sets_the_numbers_and_leaving_loses_no_answer(shared_tab):
+    page, check = shared_tab.page, registry.question("kitchen_quiz", "ticket")
+    same, own = check.problem(4122684088), check.problem(1502280924)
+    card = page.locator('[data-question="ticket"]')
+    shared_tab.go("#/kitchen/quiz?v=1&class.code=Oven42&class.numbers=own")
+    expect(card).to_be_hidden()
+    page.get_by_label("Student ID").fill(" 007")
+    page.get_by_role("button", name="Join").click()
+    expect(card).to_contain_text(own.prompt)
+    expect(card.get_by_role("button", name="New numbers")).to_be_hidden()
+    card.get_by_role("textbox").fill(str(own.answer))
+    card.get_by_role("textbox").press("Enter")
+    expect(card).to_contain_text("Right:")
+
+    for numbers, shown in (("same", same.prompt), ("own", "Right:")):
+        page.get_by_role("button", name="Leave the class").click()
+        expect(card).to_contain_text(check.problem(0).prompt)
+        page.get_by_label("Class code").fill(" oven 42 ")
+        page.get_by_label("Your teacher chose").select_option(numbers)
+        page.get_by_role("button", name="Join").click()
+        expect(card).to_contain_text(shown)

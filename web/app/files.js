@@ -26,6 +26,20 @@ export function saveFile(name, content) {
 }
 
 /**
+ * @param {Blob} file
+ * @param {"readAsText" | "readAsDataURL"} way Text follows its byte-order mark, if it has one.
+ * @returns {Promise<string>}
+ */
+export function readFile(file, way) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader[way](file);
+  });
+}
+
+/**
  * A button that opens the browser's file dialog, and the hidden input behind it.
  * @param {string} label
  * @param {{accept?: string, multiple?: boolean, folder?: boolean, primary?: boolean}} options

@@ -106,7 +106,7 @@ function mountPrediction(card, spec) {
  * @param {CheckSpec} first The question with seed 0, posed by the build.
  */
 function mountCheck(card, first) {
-  let seed = 0;
+  let seed = 0, draws = 0;
   const prompt = element("p", { class: "prompt" }), unit = element("span");
   const box = element("input", { type: "text", name: "answer", autocomplete: "off" });
   /** @param {CheckSpec} spec */
@@ -124,8 +124,10 @@ function mountCheck(card, first) {
    * @param {string} text
    */
   const draw = async (wanted, text) => {
+    draws++;
     /** @type {CheckSpec | undefined} */
     const spec = await card.call("ask", { seed: wanted });
+    draws--;
     if (!spec) return false;
     [seed, box.value] = [wanted, text];
     pose(spec);
@@ -135,15 +137,27 @@ function mountCheck(card, first) {
   };
   /** @param {number} wanted */
   const startAgain = async (wanted) => await draw(wanted, "") && recordAnswer(card.key, seed, "");
-  // How a page gives all its checks one seed.
-  card.host.addEventListener(
-    "pose",
-    (event) => startAgain(/** @type {CustomEvent} */ (event).detail),
-  );
+  /** @param {number} wanted */
+  const resume = async (wanted) => {
+    const saved = currentProgress().answers[card.key];
+    const tries = saved ? [...saved.earlier ?? [], saved] : [];
+    const text = tries.findLast((each) => each.seed === wanted)?.text ?? "";
+    if (await draw(wanted, text)) recordAnswer(card.key, seed, text);
+  };
+  const check = () => {
+    // The numbers on show are about to be replaced, so an answer to them would be misfiled.
+    if (draws) return;
+    if (box.value.trim()) recordAnswer(card.key, seed, box.value);
+    grade();
+  };
+  // How a page gives all its checks one seed: afresh, or with the last answer on those numbers.
+  for (const [name, act] of Object.entries({ pose: startAgain, resume })) {
+    card.host.addEventListener(name, (event) => act(/** @type {CustomEvent} */ (event).detail));
+  }
   card.host.append(
     prompt,
     answerForm(
-      () => (recordAnswer(card.key, seed, box.value), grade()),
+      check,
       element(
         "label",
         { class: "answer" },
@@ -154,7 +168,7 @@ function mountCheck(card, first) {
       element("button", { class: "button primary" }, "Check"),
       element(
         "button",
-        { class: "button", type: "button", click: () => startAgain(seed + 1) },
+        { class: "button new-numbers", type: "button", click: () => startAgain(seed + 1) },
         "New numbers",
       ),
     ),

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from inferlab.cli import console, fit, listings, model, plan, predict, simulate, site
+from inferlab.cli import console, fit, grade, listings, model, plan, predict, simulate, site
 from inferlab.errors import InputError
 
 # Each module has `register(commands)`, which adds parsers that set `run`.
-COMMAND_MODULES = (model, fit, predict, simulate, plan, listings, site)
+COMMAND_MODULES = (model, fit, predict, simulate, plan, listings, grade, site)
 OUTPUT_LOST_STATUS = 1
 BAD_INPUT_STATUS = 2
 INTERRUPTED_STATUS = 130  # as a shell reports Ctrl-C

@@ -4,6 +4,7 @@ import { element, find, findAll } from "app/dom.js";
 import { contentOf, lessons } from "app/outline.js";
 import { currentProgress } from "app/progress.js";
 import { mountFigure } from "figure/figure.js";
+import { offerClass } from "lessons/kitchen_quiz/joining.js";
 
 /** @import { Page } from "app/router.js" */
 
@@ -70,6 +71,7 @@ function offerSets(article, cards, { lesson }) {
   const saved = () =>
     cards.map((card) => currentProgress().answers[`${lesson.id}/${card.dataset.question}`]);
   box.value = String(Math.min(...saved().map((answer) => answer?.seed ?? 0)));
+  if (!box.checkValidity()) box.value = "0"; // A class's seed is longer than any set's number.
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const hasAnswers = saved().some((answer) => answer?.text);
@@ -94,6 +96,7 @@ export default function mount(article, page) {
     find(card, "form").append(button);
   });
   offerSets(article, cards, page);
+  offerClass(article, cards, page);
   article.addEventListener("graded", () => showScore(article, cards));
   showScore(article, cards);
 }

@@ -1,72 +1,67 @@
-// Shows progress, and moves it to and from a file.
+// Shows progress at once, and again with marks when Python has graded the saved answers.
 
-import { element, find, messageOf } from "app/dom.js";
-import { saveFile } from "app/files.js";
-import { paths } from "app/outline.js";
-import { addProgress, clearProgress, currentProgress } from "app/progress.js";
-import { MAX_FILE_BYTES, parseProgress } from "app/progress-format.js";
-
-/** @import { Page } from "app/router.js" */
-
-function rows() {
-  const { pages, answers } = currentProgress();
-  return paths.flatMap((path) => path.lessons).map(({ id, route, label, title }) => {
-    const status = pages[id] ? (pages[id].finished ? "Done" : "Started") : "Not started";
-    const given = Object.keys(answers).filter((key) =>
-      key.startsWith(`${id}/`) && answers[key].text
-    );
-    return element(
-      "tr",
-      {},
-      element("td", {}, element("a", { href: `#${route}` }, label ? `${label}: ${title}` : title)),
-      element("td", {}, status),
-      element("td", {}, String(given.length)),
-    );
-  });
-}
-
-function exportFile() {
-  saveFile("inference-lab-progress.json", JSON.stringify(currentProgress(), null, 2));
-}
+import { element, find } from "app/dom.js";
+import { currentProgress } from "app/progress.js";
+import { key } from "classroom/marks.js";
+import { offerHandIn, offerMoving } from "lessons/progress/files.js";
+import { nextLesson, resumeCard, rings, tracksOf, trackTable } from "lessons/progress/tracks.js";
+import { python, Superseded } from "python/client.js";
+import { explainFailedCall } from "python/explain.js";
 
 /**
- * @param {File} file
- * @returns {Promise<string>} What happened.
+ * @import { Page } from "app/router.js"
+ * @import { Marks } from "lessons/progress/tracks.js"
  */
-async function importFile(file) {
-  try {
-    if (file.size > MAX_FILE_BYTES) throw new Error("is too large to be a progress file");
-    addProgress(parseProgress(await file.text()));
-    return `Imported “${file.name}”, and kept what was already here.`;
-  } catch (error) {
-    const problem = error instanceof DOMException ? "could not be read" : messageOf(error);
-    return `“${file.name}” ${problem}. Nothing was changed.`;
-  }
+
+/**
+ * @param {HTMLElement} article
+ * @param {Marks | undefined} marks
+ */
+function draw(article, marks) {
+  const progress = currentProgress(), tracks = tracksOf(marks);
+  find(article, ".resume").replaceWith(resumeCard(nextLesson(tracks, progress), progress));
+  find(article, ".rings").replaceChildren(...rings(tracks, progress, marks));
+  find(article, ".tracks").replaceChildren(
+    ...tracks.filter((each) => each.lessons.length).map((t) => trackTable(t, progress, marks)),
+  );
+  if (!marks) return;
+  const flagged = marks.totals.quiz.flagged ? /** @type {const} */ (["flagged"]) : [];
+  find(article, ".tracks-key")
+    .replaceChildren(key(["right", "retried", "wrong", ...flagged, "unanswered"]));
 }
 
 /**
  * @param {HTMLElement} article
  * @param {Page} page
  */
-export default function mount(article, { signal }) {
-  const picker = /** @type {HTMLInputElement} */ (find(article, "[type=file]"));
-  const show = (message = "") => {
-    find(article, "tbody").replaceChildren(...rows());
-    find(article, "[role=status]").textContent = message;
-  };
-  find(article, "[data-action=export]").addEventListener("click", exportFile);
-  find(article, "[data-action=import]").addEventListener("click", () => picker.click());
-  find(article, "[data-action=clear]").addEventListener("click", () => {
-    if (!confirm("Clear all progress from this browser? Export it first if you want to keep it.")) {
-      return;
+export default function mount(article, { address, signal }) {
+  const showDetails = offerHandIn(find(article, ".hand-in"), show);
+  /** @type {Marks | undefined} */
+  let marks;
+
+  async function show() {
+    showDetails();
+    draw(article, marks);
+    article.ariaBusy = "true";
+    try {
+      const progress = { ...currentProgress(), pages: {} };
+      marks = await python.call("mark_progress", { progress }, { owner: article });
+      draw(article, marks);
+    } catch (error) {
+      if (error instanceof Superseded) return;
+      const words = `Your answers are saved, but cannot be marked now. ${explainFailedCall(error)}`;
+      find(article, ".tracks-key").replaceChildren(element("p", {}, words));
     }
-    clearProgress("#/progress");
-  });
-  picker.addEventListener("change", async () => {
-    if (picker.files?.length) show(await importFile(picker.files[0]));
-    // So that choosing the same file again counts as a change.
-    picker.value = "";
-  });
-  addEventListener("storage", () => show(), { signal });
+    article.ariaBusy = null;
+  }
+
+  offerMoving(article, show);
+  if (address.query.has("cleared")) {
+    find(article, "[role=status]").textContent = "Cleared, and ready for the next student.";
+    address.query.delete("cleared");
+    address.remember("progress", {});
+  }
+  addEventListener("storage", show, { signal });
+  signal.addEventListener("abort", () => python.release(article));
   show();
 }

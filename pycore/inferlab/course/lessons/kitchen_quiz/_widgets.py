@@ -2,10 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 from inferlab.course import registry
 from inferlab.course.questions import Problem
 from inferlab.course.typed_numbers import readings
+
+
+@cache
+def _readouts(lesson: str, name: str, **settings: object) -> dict[str, str]:
+    """Kept, because grading a class asks for the same few simulations hundreds of times."""
+    figure = registry.figure(lesson, name)
+    frame = figure.compute(**figure.defaults() | settings).frames[-1]
+    return {each.label: each.value for each in frame.readouts}
 
 
 @dataclass(frozen=True)
@@ -17,10 +26,7 @@ class Widget:
     settings: Mapping[str, object]
 
     def read(self, readout: str, unit: str = "") -> float:
-        figure = registry.figure(self.lesson, self.figure)
-        frame = figure.compute(**figure.defaults() | dict(self.settings)).frames[-1]
-        shown = next(each.value for each in frame.readouts if each.label == readout)
-        return readings(shown, unit)[0]
+        return readings(_readouts(self.lesson, self.figure, **self.settings)[readout], unit)[0]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,143 @@
+"""`inferlab grade`: a folder of hand-ins to a gradebook. It never runs a student's code."""
+
+import argparse
+import itertools
+import os
+from pathlib import Path
+from typing import Any
+
+from inferlab.cli import options
+from inferlab.cli.output_files import check_output, write_output
+from inferlab.errors import InputError
+from inferlab.wording import counted
+
+_MOST_FILES = 5000
+_MISSED_SHOWN = 5
+_NEVER_RUN = (
+    "The command line never runs students' code, so exercises are unchecked, which is not zero. "
+    "To check them, drop the folder on the site's #/lab/grade page."
+)
+_NO_CODE = "With no --class-code, each quiz answer is graded on the numbers that its file names."
+
+
+def register(commands: options.Commands) -> None:
+    parser = options.add_command(
+        commands,
+        "grade",
+        "grade a folder of hand-ins, without running their code",
+        ["inferlab grade hand-ins", "inferlab grade hand-ins --class-code OVEN42 --own-numbers"],
+    )
+    parser.add_argument("folder", metavar="DIR", type=Path, help="subfolders are read too")
+    parser.add_argument("--class-code", metavar="CODE", help="flag quiz answers on other numbers")
+    parser.add_argument(
+        "--own-numbers", action="store_true", help="the code gave each student their own numbers"
+    )
+    parser.add_argument(
+        "--csv",
+        metavar="FILE",
+        type=Path,
+        help="where the gradebook goes (default: a new gradebook.csv here; none with --json)",
+    )
+    parser.set_defaults(run=run)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """A subfolder that cannot be listed is among them, so that it is reported as unread."""
+    try:
+        os.scandir(folder).close()
+    except NotADirectoryError as error:
+        advice = "extract it first" if folder.suffix.lower() == ".zip" else "give its folder"
+        raise InputError(f"{folder} is not a folder: {advice}") from error
+    except OSError as error:
+        raise InputError(f"cannot read the folder {folder}: {error.strerror}") from error
+    found: list[Path] = []
+    for root, _, names in os.walk(folder, onerror=lambda error: found.append(Path(error.filename))):
+        found.extend(Path(root, name) for name in names)
+        if len(found) > _MOST_FILES:
+            raise InputError(f"{folder} has over {_MOST_FILES:,} files: give the hand-ins' folder")
+    return sorted(found)
+
+
+def _start_of(path: Path, byte_count: int) -> bytes | None:
+    try:
+        if not path.is_file():  # Opening a pipe would wait for ever.
+            return None
+        with path.open("rb") as file:
+            return file.read(byte_count)
+    except OSError:
+        return None
+
+
+def _unused_name() -> Path:
+    """Last week's gradebook may hold the teacher's own changes."""
+    names = (f"gradebook{f'-{n}' if n > 1 else ''}.csv" for n in itertools.count(1))
+    return Path(next(name for name in names if not os.path.lexists(name)))
+
+
+def run(arguments: argparse.Namespace) -> None:
+    # Imported here, so that the other commands do not wait for the course.
+    from inferlab.course.grading.class_code import ClassCode
+    from inferlab.course.grading.entries import is_clutter, mark_file
+    from inferlab.course.grading.gradebook import gradebook
+    from inferlab.course.grading.hand_in import MAX_FILE_BYTES
+    from inferlab.course.grading.spreadsheet import gradebook_csv
+
+    folder, typed = arguments.folder, arguments.class_code
+    if arguments.own_numbers and typed is None:
+        raise InputError("--own-numbers needs --class-code")
+    class_code = None if typed is None else ClassCode(typed, arguments.own_numbers)
+    paths = {path.relative_to(folder).as_posix(): path for path in _files_in(folder)}
+    if output := arguments.csv or (None if arguments.json else _unused_name()):
+        theirs = (path for path in paths.values() if path.suffix.lower() != ".csv")
+        check_output(output, {f"{path.name}, in the folder to grade": path for path in theirs})
+    entries: list[Any] = [
+        mark_file(name, _start_of(path, MAX_FILE_BYTES + 1), class_code)
+        for name, path in paths.items()
+        if not is_clutter(name)
+    ]
+    book = gradebook([e for e in entries if "marks" in e], [e for e in entries if "cause" in e])
+    if not book["students"]:
+        causes = "; ".join(f"“{each['file']}” {each['cause']}" for each in book["skipped"][:5])
+        raise InputError(f"{folder} has no hand-in to grade{f': {causes}' if causes else ''}")
+    if output:
+        write_output(output, gradebook_csv(book))
+    notes = [_NEVER_RUN] if class_code else [_NEVER_RUN, _NO_CODE]
+    if arguments.json:
+        options.print_json({**book, "notes": notes})
+        return
+    _print_book(book)
+    options.print_notes(notes)
+    print(f"Wrote {output}, with a mark for each item.")
+
+
+def _total(total: dict[str, int]) -> str:
+    if total["unchecked"]:
+        return f"{total['unchecked']} unchecked"
+    first = f" ({total['first_try']})" if total["first_try"] != total["right"] else ""
+    flagged = f", {total['flagged']} flagged" if total["flagged"] else ""
+    return f"{total['right']}/{total['out_of']}{first}{flagged}"
+
+
+def _print_book(book: dict[str, Any]) -> None:
+    students = book["students"]
+    options.print_table(
+        f"{counted(len(students), 'student')}. In brackets: right at the first try, if fewer",
+        [(s["name"], s["student_id"], *map(_total, s["totals"].values())) for s in students],
+        ("Name", "Student ID", "Quiz", "Checks", "Plans", "Exercises"),
+    )
+    missed = [
+        (
+            row["label"],
+            f"{row['missed']} of {row['answered']}",
+            str(row["still_wrong"]),
+            "\n".join(f"{each['students']} × {each['slip']}" for each in row["slips"]),
+        )
+        for row in book["most_missed"][:_MISSED_SHOWN]
+    ]
+    if missed:
+        options.print_table("Most missed", missed, ("Item", "Missed", "Still wrong", "Usual slips"))
+    for student in students:
+        for flag in student["flags"]:
+            print(f"Flagged: {student['name']} ({student['student_id']}). {flag}")
+    for each in book["skipped"]:
+        print(f"Not graded: “{each['file']}” {each['cause']}.")

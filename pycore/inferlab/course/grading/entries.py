@@ -1,0 +1,67 @@
+"""What one file in the teacher's folder comes to: a marked student, or a reason to skip it."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import PurePosixPath
+from typing import TypedDict
+
+from inferlab.course.grading.class_code import ClassCode
+from inferlab.course.grading.hand_in import read_hand_in
+from inferlab.course.grading.items import items
+from inferlab.course.grading.marks import Mark, mark_work
+from inferlab.course.grading.plain_text import one_line
+from inferlab.errors import InputError
+
+_CLUTTER = (".ds_store", "thumbs.db", "desktop.ini")
+_MOST_PATH_CHARACTERS = 300
+
+
+class Student(TypedDict):
+    file: str
+    name: str
+    student_id: str
+    saved_at: str  # ISO 8601, by the student's own clock
+    class_code: str  # the one that they say they used
+    own_numbers: bool
+    marks: dict[str, Mark]
+    code: dict[str, str]  # by item
+
+
+class Skipped(TypedDict):
+    file: str
+    cause: str
+
+
+def is_clutter(path: str) -> bool:
+    """Files that an operating system leaves about, which no teacher needs to hear of."""
+    name = PurePosixPath(path).name.lower()
+    return name.startswith("._") or name in _CLUTTER
+
+
+def skipped(path: str, cause: str) -> Skipped:
+    return Skipped(file=one_line(path, _MOST_PATH_CHARACTERS), cause=cause)
+
+
+def mark_file(path: str, content: bytes | None, class_code: ClassCode | None) -> Student | Skipped:
+    """A hand-in is known by its content, because a course's website renames what is uploaded."""
+    if content is None:
+        return skipped(path, "could not be read")
+    try:
+        hand_in = read_hand_in(content)
+    except InputError as error:
+        is_zip = path.lower().endswith(".zip")
+        return skipped(path, "is a zip file: extract it first" if is_zip else str(error))
+    work = hand_in.work
+    marks = mark_work(work, class_code.seed(hand_in.student_id) if class_code else None)
+    saved_at = datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=hand_in.saved_at_ms)
+    unchecked = (item for item in items() if marks[item.key]["state"] == "unchecked")
+    return Student(
+        file=one_line(path, _MOST_PATH_CHARACTERS),
+        name=hand_in.name,
+        student_id=hand_in.student_id,
+        saved_at=saved_at.isoformat(timespec="milliseconds"),
+        class_code=one_line(work.details.get("classCode", "")),
+        own_numbers=work.details.get("numbers") == "own",
+        marks=marks,
+        # Half a surrogate pair could not be sent back to the page.
+        code={i.key: work.drafts[i.name].encode(errors="replace").decode() for i in unchecked},
+    )

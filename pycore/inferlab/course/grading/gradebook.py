@@ -1,0 +1,95 @@
+"""The class as a whole: one row a student, and the questions that most of them missed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from inferlab.course.grading.entries import Skipped, Student
+from inferlab.course.grading.items import PARTS, items
+from inferlab.course.grading.marks import Mark
+from inferlab.course.grading.plain_text import folded, name_key
+from inferlab.wording import counted
+
+_MOST_SLIPS = 3
+
+
+def totals(marks: dict[str, Mark]) -> dict[str, dict[str, int]]:
+    found = {}
+    for part in PARTS:
+        own = [marks[item.key] for item in items() if item.part == part]
+        states = Counter(mark["state"] for mark in own)
+        found[part] = {
+            "out_of": len(own),
+            "right": states["right"],
+            "first_try": states["right"] - sum(mark["retried"] for mark in own),
+            "flagged": states["flagged"],
+            "unchecked": states["unchecked"],
+        }
+    return found
+
+
+def _latest(students: Sequence[Student]) -> tuple[list[Student], list[Skipped]]:
+    """A student's last hand-in counts. Two names on one ID may be two people, so both are kept."""
+    kept: dict[tuple[str, str], Student] = {}
+    dropped = []
+    by_path = sorted(students, key=lambda each: (len(each["file"]), each["file"]))
+    for student in sorted(by_path, key=lambda each: each["saved_at"], reverse=True):
+        first = kept.setdefault((name_key(student["name"]), folded(student["student_id"])), student)
+        if first is not student:
+            when = "at the same time" if first["saved_at"] == student["saved_at"] else "later"
+            cause = f"is a duplicate: “{first['file']}”, saved {when}, counts for {first['name']}"
+            dropped.append(Skipped(file=student["file"], cause=cause))
+    return sorted(kept.values(), key=lambda each: (folded(each["name"]), each["file"])), dropped
+
+
+def _code_used(student: Student) -> str:
+    if not student["class_code"]:
+        return "no class code"
+    numbers = "own numbers" if student["own_numbers"] else "the same numbers for all"
+    return f"class code “{student['class_code']}”, with {numbers}"
+
+
+def _row(student: Student, ids: Counter[str]) -> dict[str, Any]:
+    sums, flags = totals(student["marks"]), []
+    if flagged := sums["quiz"]["flagged"]:
+        flags.append(
+            f"{counted(flagged, 'quiz answer')} not on the class's numbers, and not counted. "
+            f"The file names {_code_used(student)}."
+        )
+    if ids[folded(student["student_id"])] > 1:
+        flags.append("Another file has this student ID under another name.")
+    return {**student, "totals": sums, "flags": flags}
+
+
+def _most_missed(students: Sequence[Student]) -> list[dict[str, Any]]:
+    """A miss that was put right after the hint still counts, or few would be left to see."""
+    rows: list[dict[str, Any]] = []
+    for item in items():
+        marks = [student["marks"][item.key] for student in students]
+        graded = [mark for mark in marks if mark["state"] in ("right", "wrong")]
+        still_wrong = sum(mark["state"] == "wrong" for mark in graded)
+        slips = Counter(slip for mark in graded for slip in mark["slips"]).most_common(_MOST_SLIPS)
+        rows.append(
+            {
+                "item": item.key,
+                "label": item.label,
+                "example": item.example(),
+                "answered": len(graded),
+                "missed": still_wrong + sum(mark["retried"] for mark in graded),
+                "still_wrong": still_wrong,
+                "slips": [{"slip": slip, "students": count} for slip, count in slips],
+            }
+        )
+    missed = [row for row in rows if row["missed"]]
+    return sorted(missed, key=lambda row: (-row["missed"], -row["still_wrong"], row["answered"]))
+
+
+def gradebook(students: Sequence[Student], skipped: Sequence[Skipped]) -> dict[str, Any]:
+    counting, duplicates = _latest(students)
+    ids = Counter(folded(student["student_id"]) for student in counting)
+    return {
+        "items": [item.describe() for item in items()],
+        "students": [_row(student, ids) for student in counting],
+        "most_missed": _most_missed(counting),
+        "skipped": sorted([*skipped, *duplicates], key=lambda each: each["file"]),
+    }

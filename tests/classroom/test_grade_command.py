@@ -1,0 +1,127 @@
+"""`inferlab grade`, on folders as teachers really get them."""
+
+import csv
+import json
+
+import pytest
+
+from inferlab.cli.main import main
+from inferlab.course.grading.spreadsheet import as_text
+from tests.classroom.hand_ins import NOON_MS, SAMPLE, answer, hand_in
+
+GOOD = SAMPLE.read_text(encoding="utf-8")
+CACHE = "m02_kv_cache/cache_size"
+CACHE_GB = 26_000 * 126 * 8 * 128 * 2 * 2 / 1e9  # with seed 2
+
+
+@pytest.fixture
+def grade(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(files, *flags, status=0):
+        for name, content in files.items():
+            path = tmp_path / "class" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        ended = main(["grade", "class", *flags])
+        out, err = capsys.readouterr()
+        assert (ended, out if status else err) == (status, "")
+        return err if status else json.loads(out) if "--json" in flags else out
+
+    return run
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_from_notepad_under_any_name_is_graded_the_same(grade, encoding):
+    clean = grade({"Week 1/A_123/upload.JSON.txt": GOOD}, "--json")
+    resaved = GOOD.replace("\n", "\r\n").encode(encoding)
+    assert grade({"Week 1/A_123/upload.JSON.txt": resaved}, "--json") == clean
+    assert clean["students"][0]["totals"]["quiz"]["right"] == 1
+
+
+def test_each_bad_file_is_listed_with_its_cause_and_the_rest_are_graded(grade):
+    bad = {
+        "cut": (GOOD[:300], "cut short"),
+        "empty": ("", "is empty"),
+        "big": (GOOD + " " * 2_000_000, "over 2 MB"),
+        "deep": ("[" * 500_000, "not a hand-in"),
+        "list": ("[]", "not a hand-in"),
+        "photo": (b"\xff\xd8\xff\xe0", "not a hand-in"),
+        "all.zip": (b"PK\x03\x04", "extract it"),
+        "newer": (GOOD.replace('"version": 1', '"version": 2'), "newer"),
+        "newer inside": (GOOD.replace('"version": 2', '"version": 3'), "newer"),
+        "export": (json.dumps(json.loads(GOOD)["progress"]), "export of progress"),
+        "seed": (GOOD.replace('"seed": 2', f'"seed": {10**400}'), "“seed” in m02_kv_cache"),
+        "tries": (hand_in(answers={CACHE: answer(*"1" * 9000)}), "more tries"),
+        "nameless": (hand_in(" \u200b"), "no name"),
+        "time": (hand_in(at=2**52), "not a time"),
+    }
+    clutter = {"__MACOSX/._good": b"\0\5\26\7", ".DS_Store": b"\0", "sub/Thumbs.db": b"\0"}
+    book = grade({name: file for name, (file, _) in bad.items()} | clutter | {"ok": GOOD}, "--json")
+    assert [student["file"] for student in book["students"]] == ["ok"]
+    assert sorted(each["file"] for each in book["skipped"]) == sorted(bad)
+    for each in book["skipped"]:
+        assert bad[each["file"]][1] in each["cause"]
+
+
+def test_the_last_saved_counts_but_a_mistyped_id_costs_nobody_their_marks(grade):
+    files = {
+        "a": hand_in("student e", "ab1", at=NOON_MS + 1),
+        "z": hand_in("Student É", "AB 1"),
+        "other": hand_in("Student B", "AB1"),
+    }
+    book = grade(files, "--json")
+    assert [(s["file"], len(s["flags"])) for s in book["students"]] == [("other", 1), ("a", 1)]
+    assert book["skipped"] == [
+        {"file": "z", "cause": "is a duplicate: “a”, saved later, counts for student e"}
+    ]
+
+
+def test_most_missed_counts_first_tries_and_names_the_usual_slip(grade):
+    right, half = f"{CACHE_GB:.2f}", f"{CACHE_GB / 2:.2f}"
+    files = {
+        str(i): hand_in(student_id=str(i), answers={CACHE: answer(*tries, seed=2)})
+        for i, tries in enumerate([[right], [half, half, right], [half], ["1"], [""]])
+    }
+    (row,) = grade(files, "--json")["most_missed"]
+    assert (row["item"], row["answered"], row["missed"], row["still_wrong"]) == (CACHE, 4, 3, 2)
+    assert [(s["students"], "a key and a value" in s["slip"]) for s in row["slips"]] == [(2, True)]
+
+
+def test_code_is_never_run_and_a_name_stays_text(grade, tmp_path):
+    name = "=1+1 [red]É\x1b[2J\u202e\ud800"
+    file = hand_in(name, "007", drafts={"kv_bytes": "open('ran', 'w')"})
+    (tmp_path / "gradebook.csv").write_text("the teacher's own")
+    out = grade({"a": file})
+    assert "=1+1 [red]É[2J " in out
+    assert "never runs" in out
+    assert not (tmp_path / "ran").exists()
+    assert (tmp_path / "gradebook.csv").read_text() == "the teacher's own"
+    written = (tmp_path / "gradebook-2.csv").read_text(encoding="utf-8")
+    assert written.startswith("\ufeffName,")
+    (row,) = csv.DictReader(written[1:].splitlines())
+    assert (row["Name"], row["Student ID"]) == ("'=1+1 [red]É[2J", "'007")
+    assert row["Exercises (of 8)"] == row["Exercise 1: Count the KV bytes"] == "unchecked"
+
+
+def test_only_what_a_spreadsheet_would_change_gets_an_apostrophe():
+    for safe in ("Student É", "学生", "20400", "s0042", "May Student", ""):
+        assert as_text(safe) == safe
+    for risky in ("+1", "-1", "@a", "＝1", "0042", "1E5", "12-3", "MAR1", "123456789012", "TRUE"):
+        assert as_text(risky) == f"'{risky}"
+    assert as_text("A;=1+1") == "A;'=1+1"
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "cause"),
+    [
+        ({}, [], "cannot read the folder"),
+        ({"a": "{}"}, [], "no hand-in to grade: “a” is not a hand-in"),
+        ({"a": GOOD}, ["--own-numbers"], "needs --class-code"),
+        ({"a": GOOD}, ["--class-code", " "], "code is empty"),
+        ({"a": GOOD}, ["--csv", "class/a"], "choose another name"),
+    ],
+)
+def test_bad_input_gets_one_message_and_changes_nothing(grade, tmp_path, files, flags, cause):
+    assert cause in grade(files, *flags, status=2)
+    assert {p.name: p.read_text() for p in tmp_path.rglob("*") if p.is_file()} == files

@@ -1,0 +1,84 @@
+// Joining a class, by typing its code or following its link. The code then sets the quiz's numbers.
+
+import { element, find } from "app/dom.js";
+import { detailOf, saveDetail } from "app/progress.js";
+import { classInLink, fieldOf } from "classroom/class-link.js";
+import { python, Superseded } from "python/client.js";
+import { explainFailedCall } from "python/explain.js";
+
+/** @import { Page } from "app/router.js" */
+
+/**
+ * @param {string} code
+ * @param {string} studentId Empty if the numbers are the same for all.
+ */
+const welcome = (code, studentId) => [
+  element("strong", {}, `Class “${code}”.`),
+  studentId ? ` These numbers are for student ID “${studentId}”.` : " Everyone has these numbers.",
+  " Your teacher will see every try, and whether the first was right. When you have finished, ",
+  element("a", { href: "#/progress" }, "hand in from your progress page"),
+  ".",
+];
+
+/**
+ * @param {HTMLElement} article
+ * @param {HTMLElement[]} cards
+ * @param {Page} page
+ */
+export function offerClass(article, cards, { address, signal }) {
+  const box = find(article, ".class-box"), form = find(box, "form");
+  const message = find(box, "p"), leave = find(box, "[data-action=leave]");
+  const [code, numbers, studentId] = ["code", "numbers", "studentId"].map((n) => fieldOf(form, n));
+  const showId = () => find(form, "label:has([name=studentId])").hidden = numbers.value !== "own";
+  /** @param {number} seed */
+  const resume = (seed) => {
+    for (const card of cards) card.dispatchEvent(new CustomEvent("resume", { detail: seed }));
+  };
+
+  async function join() {
+    const ownNumbers = numbers.value === "own";
+    const [typed, id] = [code.value.trim(), ownNumbers ? studentId.value.trim() : ""];
+    box.ariaBusy = "true";
+    try {
+      const parameters = { code: typed, own_numbers: ownNumbers, student_id: id };
+      /** @type {{seed: number}} */
+      const { seed } = await python.call("class_seed", parameters, { owner: box });
+      saveDetail("classCode", typed);
+      saveDetail("numbers", numbers.value);
+      if (ownNumbers) saveDetail("studentId", id);
+      address.remember("class", {});
+      resume(seed);
+      article.dataset.class = "joined";
+      const hadFocus = form.contains(document.activeElement);
+      [form.hidden, leave.hidden] = [true, false];
+      message.replaceChildren(...welcome(typed, id));
+      if (hadFocus) find(cards[0], "input").focus();
+    } catch (error) {
+      if (error instanceof Superseded) return;
+      message.textContent = explainFailedCall(error);
+    }
+    box.ariaBusy = null;
+  }
+
+  numbers.addEventListener("change", showId);
+  form.addEventListener("submit", (event) => (event.preventDefault(), join()));
+  leave.addEventListener("click", () => {
+    saveDetail("classCode", "");
+    delete article.dataset.class;
+    [form.hidden, leave.hidden] = [false, true];
+    message.textContent = "You have left the class. Join it again to get your answers back.";
+    resume(0);
+    code.focus();
+  });
+  signal.addEventListener("abort", () => python.release(box));
+
+  const linked = classInLink(address);
+  code.value = linked.code || detailOf("classCode");
+  numbers.value = (linked.code ? linked.numbers : detailOf("numbers")) === "own" ? "own" : "same";
+  studentId.value = detailOf("studentId");
+  showId();
+  if (!code.value) return;
+  // Until the class's numbers are known there are no questions, so none is answered in vain.
+  article.dataset.class = "invited";
+  join();
+}

@@ -1,0 +1,143 @@
+// Draws progress: where to resume, a ring for each kind of work, and a line of stops for each path.
+
+import { element } from "app/dom.js";
+import { icon } from "app/icons.js";
+import { lessons, paths } from "app/outline.js";
+import { strip } from "classroom/marks.js";
+
+/**
+ * @import { Progress } from "app/progress-format.js"
+ * @import { Item, Marked } from "classroom/marks.js"
+ * @typedef {Marked & {items: Item[]}} Marks
+ * @typedef {{name: string, lessons: Lesson[]}} Track
+ */
+
+/**
+ * @param {Marks | undefined} marks
+ * @returns {Track[]}
+ */
+export function tracksOf(marks) {
+  const [kitchen, modules] = ["kitchen", "modules"].flatMap((id) =>
+    paths.filter((p) => p.id === id)
+  );
+  const exercises = (marks?.items ?? []).filter(({ part }) => part === "exercises")
+    .flatMap((item) => lessons.filter(({ id }) => id === item.lesson));
+  return [kitchen, modules, { name: "The exercises", lessons: exercises }];
+}
+
+/**
+ * The last page opened, or if that is done, the next that is not.
+ * @param {Track[]} tracks
+ * @param {Progress} progress
+ * @returns {Lesson | undefined}
+ */
+export function nextLesson(tracks, { pages }) {
+  const all = tracks.flatMap((track) => track.lessons);
+  const [latest] = all.filter(({ id }) => pages[id]).sort((a, b) =>
+    pages[b.id].at - pages[a.id].at
+  );
+  return [...all.slice(Math.max(0, all.indexOf(latest))), ...all]
+    .find(({ id }) => !pages[id]?.finished);
+}
+
+/**
+ * @param {Lesson | undefined} lesson
+ * @param {Progress} progress
+ */
+export function resumeCard(lesson, { pages }) {
+  const cover = element("div", { class: "cover" });
+  cover.innerHTML = lesson?.cover ?? "";
+  const opening = Object.keys(pages).length ? "Carry on" : "Start here";
+  const facts = lesson ? [opening, lesson.label, lesson.minutes && `${lesson.minutes} min`] : [];
+  return element(
+    "a",
+    { class: "resume lesson-card", href: `#${lesson?.route ?? "/"}` },
+    lesson?.cover && cover,
+    element("p", { class: "kicker" }, facts.filter(Boolean).join(" · ") || "All done"),
+    element("h3", {}, `${lesson?.title ?? "Back to the lessons"} →`),
+    element("p", {}, lesson?.summary ?? "You have finished every lesson and every exercise."),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {boolean[]} done One for each segment.
+ */
+function ring(label, done) {
+  const turn = 360 / done.length, gap = Math.min(5, turn / 4);
+  const stops = done.map((isDone, i) =>
+    `var(${isDone ? "--compute" : "--line"}) 0 ${(i + 1) * turn - gap}deg, ` +
+    `transparent 0 ${(i + 1) * turn}deg`
+  );
+  const count = element("b", {}, String(done.filter(Boolean).length));
+  return element(
+    "li",
+    {},
+    element(
+      "span",
+      { class: "ring" },
+      element("i", { style: `background: conic-gradient(from ${gap / 2}deg, ${stops})` }),
+      element("span", {}, count, ` of ${done.length}`),
+    ),
+    ` ${label}`,
+  );
+}
+
+/**
+ * @param {Track[]} tracks
+ * @param {Progress} progress
+ * @param {Marks | undefined} marks
+ */
+export function rings(tracks, { pages }, marks) {
+  const [kitchen, modules, exercises] = tracks
+    .map((track) => track.lessons.map(({ id }) => Boolean(pages[id]?.finished)));
+  /** @param {string} part */
+  const right = (part) =>
+    (marks?.items ?? []).filter((item) => item.part === part)
+      .map(({ key }) => marks?.marks[key].state === "right");
+  return Object.entries({
+    "Kitchen lessons": kitchen,
+    "Clients won": right("plans"),
+    "Quiz answers": right("quiz"),
+    "Modules": modules,
+    "Module checks": right("checks"),
+    "Exercises": exercises,
+  }).filter(([, done]) => done.length).map(([label, done]) => ring(label, done));
+}
+
+/**
+ * @param {Lesson} lesson
+ * @param {Progress} progress
+ * @param {Marks | undefined} marks
+ */
+function stop({ id, route, label, title }, { pages }, marks) {
+  const own = marks?.items.filter((item) => item.lesson === id) ?? [];
+  const isBegun = pages[id] || own.some(({ key }) => marks?.marks[key].state !== "unanswered");
+  const status = pages[id]?.finished ? "Done" : isBegun ? "Started" : "Not started";
+  const graded = own.filter(({ part }) => part !== "exercises");
+  return element(
+    "tr",
+    { "data-status": status },
+    element("td", {}, element("span", { class: "stop" }, status === "Done" && icon("check"))),
+    element(
+      "th",
+      { scope: "row" },
+      element("a", { href: `#${route}` }, title),
+      element("small", {}, [label, status].filter(Boolean).join(" · ")),
+    ),
+    element("td", {}, marks && graded.length > 0 && strip(graded, marks.marks)),
+  );
+}
+
+/**
+ * @param {Track} track
+ * @param {Progress} progress
+ * @param {Marks | undefined} marks
+ */
+export const trackTable = (track, progress, marks) =>
+  element(
+    "section",
+    {},
+    element("h2", {}, track.name),
+    element("table", {}, element("tbody", {}, track.lessons.map((l) => stop(l, progress, marks)))),
+  );
