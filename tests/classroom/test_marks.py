@@ -44,7 +44,10 @@ def test_a_code_gives_the_released_seeds_however_it_is_typed():
         ([(0, "1"), RIGHT, (5, "")], "right", False),
         ([(0, "1")], "flagged", False),
         ([""], "unanswered", False),
-        *(([absurd], "wrong", False) for absurd in ("1e308", "1e-999", "9" * 10**6, "\ud800", "nan")),
+        *(
+            ([absurd], "wrong", False)
+            for absurd in ("1e308", "1e-999", "9" * 10**6, "\ud800", "nan")
+        ),
     ],
     ids=lambda value: ascii(value)[:30],
 )
@@ -88,7 +91,9 @@ def test_a_plan(plans, state, words):
 def test_the_released_hand_in():
     student = mark_file("a.json", SAMPLE.read_bytes(), OWN)
     assert (student["name"], student["student_id"]) == ("Student É", "007")
-    assert {key: m["state"] for key, m in student["marks"].items() if m["state"] != "unanswered"} == {
+    assert {
+        key: m["state"] for key, m in student["marks"].items() if m["state"] != "unanswered"
+    } == {
         "kitchen_quiz/ticket": "right",
         "m02_kv_cache/cache_size": "wrong",
         "kitchen_capstone/capstone_code": "right",

@@ -103,7 +103,7 @@ function heading(title, items) {
 export function classTable({ items, students }, open) {
   const headings = Object.entries(PARTS)
     .map(([part, title]) => heading(title, items.filter((item) => item.part === part)));
-  const first = element("th", { scope: "col" }, "Press a name for the answers");
+  const first = element("th", { scope: "col" }, "Press a name to see the answers");
   return [
     key(/** @type {Look[]} */ (Object.keys(WORDS))),
     element(

@@ -45,13 +45,13 @@ export function nextLesson(tracks, { pages }) {
  * @param {Progress} progress
  */
 export function resumeCard(lesson, { pages }) {
-  const cover = element("div", { class: "cover" });
+  const cover = element("div", { class: "art" });
   cover.innerHTML = lesson?.cover ?? "";
   const opening = Object.keys(pages).length ? "Carry on" : "Start here";
   const facts = lesson ? [opening, lesson.label, lesson.minutes && `${lesson.minutes} min`] : [];
   return element(
     "a",
-    { class: "resume lesson-card", href: `#${lesson?.route ?? "/"}` },
+    { class: "resume panel", href: `#${lesson?.route ?? "/"}` },
     lesson?.cover && cover,
     element("p", { class: "kicker" }, facts.filter(Boolean).join(" · ") || "All done"),
     element("h3", {}, `${lesson?.title ?? "Back to the lessons"} →`),
