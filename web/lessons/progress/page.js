@@ -1,10 +1,11 @@
 // Shows progress at once, and again with marks when Python has graded the saved answers.
 
 import { element, find } from "app/dom.js";
+import { paths } from "app/outline.js";
 import { currentProgress } from "app/progress.js";
 import { key } from "classroom/marks.js";
 import { offerHandIn, offerMoving } from "lessons/progress/files.js";
-import { nextLesson, resumeCard, rings, tracksOf, trackTable } from "lessons/progress/tracks.js";
+import { nextLesson, resumeCard, rings, trackTable } from "lessons/progress/tracks.js";
 import { python, Superseded } from "python/client.js";
 import { explainFailedCall } from "python/explain.js";
 
@@ -18,11 +19,11 @@ import { explainFailedCall } from "python/explain.js";
  * @param {Marks | undefined} marks
  */
 function draw(article, marks) {
-  const progress = currentProgress(), tracks = tracksOf(marks);
-  find(article, ".resume").replaceWith(resumeCard(nextLesson(tracks, progress), progress));
-  find(article, ".rings").replaceChildren(...rings(tracks, progress, marks));
+  const progress = currentProgress();
+  find(article, ".resume").replaceWith(resumeCard(nextLesson(progress), progress));
+  find(article, ".rings").replaceChildren(...rings(progress, marks));
   find(article, ".tracks").replaceChildren(
-    ...tracks.filter((each) => each.lessons.length).map((t) => trackTable(t, progress, marks)),
+    ...paths.map((path) => trackTable(path, progress, marks)),
   );
   if (!marks) return;
   const flagged = marks.totals.quiz.flagged ? /** @type {const} */ (["flagged"]) : [];

@@ -2,37 +2,23 @@
 
 import { element } from "app/dom.js";
 import { icon } from "app/icons.js";
-import { lessons, paths } from "app/outline.js";
+import { paths } from "app/outline.js";
 import { strip } from "classroom/marks.js";
 
 /**
+ * @import { Path } from "app/outline.js"
  * @import { Progress } from "app/progress-format.js"
  * @import { Item, Marked } from "classroom/marks.js"
  * @typedef {Marked & {items: Item[]}} Marks
- * @typedef {{name: string, lessons: Lesson[]}} Track
  */
-
-/**
- * @param {Marks | undefined} marks
- * @returns {Track[]}
- */
-export function tracksOf(marks) {
-  const [kitchen, modules] = ["kitchen", "modules"].flatMap((id) =>
-    paths.filter((p) => p.id === id)
-  );
-  const exercises = (marks?.items ?? []).filter(({ part }) => part === "exercises")
-    .flatMap((item) => lessons.filter(({ id }) => id === item.lesson));
-  return [kitchen, modules, { name: "The exercises", lessons: exercises }];
-}
 
 /**
  * The last page opened, or if that is done, the next that is not.
- * @param {Track[]} tracks
  * @param {Progress} progress
  * @returns {Lesson | undefined}
  */
-export function nextLesson(tracks, { pages }) {
-  const all = tracks.flatMap((track) => track.lessons);
+export function nextLesson({ pages }) {
+  const all = paths.flatMap((path) => path.lessons);
   const [latest] = all.filter(({ id }) => pages[id]).sort((a, b) =>
     pages[b.id].at - pages[a.id].at
   );
@@ -84,24 +70,26 @@ function ring(label, done) {
 }
 
 /**
- * @param {Track[]} tracks
  * @param {Progress} progress
  * @param {Marks | undefined} marks
  */
-export function rings(tracks, { pages }, marks) {
-  const [kitchen, modules, exercises] = tracks
-    .map((track) => track.lessons.map(({ id }) => Boolean(pages[id]?.finished)));
+export function rings({ pages }, marks) {
+  /** @param {string} id */
+  const isDone = (id) => Boolean(pages[id]?.finished);
+  /** @param {string} name */
+  const read = (name) => paths.find(({ id }) => id === name)?.lessons.map(({ id }) => isDone(id)) ?? [];
   /** @param {string} part */
-  const right = (part) =>
-    (marks?.items ?? []).filter((item) => item.part === part)
-      .map(({ key }) => marks?.marks[key].state === "right");
+  const itemsOf = (part) => marks?.items.filter((item) => item.part === part) ?? [];
+  /** @param {string} part */
+  const right = (part) => itemsOf(part).map(({ key }) => marks?.marks[key].state === "right");
   return Object.entries({
-    "Kitchen lessons": kitchen,
+    "Kitchen lessons": read("kitchen"),
     "Clients won": right("plans"),
     "Quiz answers": right("quiz"),
-    "Modules": modules,
+    "Modules": read("modules"),
     "Module checks": right("checks"),
-    "Exercises": exercises,
+    // Saved code never runs unasked, so an exercise is done when its own page says so.
+    "Exercises": itemsOf("exercises").map(({ lesson }) => isDone(lesson)),
   }).filter(([, done]) => done.length).map(([label, done]) => ring(label, done));
 }
 
@@ -130,7 +118,7 @@ function stop({ id, route, label, title }, { pages }, marks) {
 }
 
 /**
- * @param {Track} track
+ * @param {Path} track
  * @param {Progress} progress
  * @param {Marks | undefined} marks
  */
