@@ -107,7 +107,18 @@ def test_code_is_never_run_and_a_name_stays_text(grade, tmp_path):
 def test_only_what_a_spreadsheet_would_change_gets_an_apostrophe():
     for safe in ("Student É", "学生", "20400", "s0042", "May Student", ""):
         assert as_text(safe) == safe
-    for risky in ("+1", "-1", "@a", "\uff1d1", "0042", "1E5", "12-3", "MAR1", "123456789012", "TRUE"):
+    for risky in (
+        "+1",
+        "-1",
+        "@a",
+        "\uff1d1",
+        "0042",
+        "1E5",
+        "12-3",
+        "MAR1",
+        "123456789012",
+        "TRUE",
+    ):
         assert as_text(risky) == f"'{risky}"
     assert as_text("A;=1+1") == "A;'=1+1"
 

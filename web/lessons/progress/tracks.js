@@ -77,7 +77,8 @@ export function rings({ pages }, marks) {
   /** @param {string} id */
   const isDone = (id) => Boolean(pages[id]?.finished);
   /** @param {string} name */
-  const read = (name) => paths.find(({ id }) => id === name)?.lessons.map(({ id }) => isDone(id)) ?? [];
+  const read = (name) =>
+    paths.find(({ id }) => id === name)?.lessons.map(({ id }) => isDone(id)) ?? [];
   /** @param {string} part */
   const itemsOf = (part) => marks?.items.filter((item) => item.part === part) ?? [];
   /** @param {string} part */
