@@ -22,7 +22,7 @@ let listing;
  * @returns {Promise<string>} The path of the file now shown, if any.
  */
 async function showFile(root, { address, signal }) {
-  const { file, name, line } = address.settingsOf("source"), scrolledTo = history.state?.scrollY;
+  const { file, name, line } = address.settingsOf("source"), { place } = address.reader;
   if (!file && !name) return "";
   find(root, ".source-map").hidden = true;
   const [cm, found] = await Promise.all([
@@ -35,9 +35,8 @@ async function showFile(root, { address, signal }) {
   });
   find(root, ".reading").append(view);
   const row = mark(Number(line ?? found.line));
-  // The router has scrolled already, before there was a file to scroll in.
-  if (scrolledTo === undefined) row?.scrollIntoView({ block: "center" });
-  else scrollTo(0, scrolledTo);
+  // A reader who comes back is returned to their place by the router.
+  if (!place) row?.scrollIntoView({ block: "center" });
   return found.path;
 }
 
