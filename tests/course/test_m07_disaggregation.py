@@ -101,3 +101,29 @@ def test_the_learner_is_told_when_no_split_can_keep_up():
         "no split" in run(LESSON, "pool_ratio", prompt=8000, prefill_gpus=2)["frames"][0]["caption"]
     )
     assert "no split" not in run(LESSON, "pool_ratio", prefill_gpus=2)["frames"][0]["caption"]
+
+
+def test_sharing_a_pass_saves_decode_all_but_one_read_of_the_weights_and_prefill_nothing():
+    prefill, decode = run(LESSON, "batching_each_phase")["scene"]["phases"]
+    assert {row["saved"] for row in prefill["rows"]} == {"nothing saved"}
+    saved = 7 * WEIGHTS / (8 * (WEIGHTS + 1001 * KV))
+    assert decode["rows"][3]["saved"] == f"{saved:.0%} saved"
+
+
+def test_prompts_are_read_in_the_middle_of_replies_only_on_shared_gpus():
+    scene = run(LESSON, "pool_ratio")["scene"]
+
+    def interrupted(visits):
+        reads = [(each["gpus"][0], start) for each in visits for start, _ in each["reads"]]
+        return sum(
+            any(
+                gpu == each["gpus"][1] and each["times"][2] < at < each["times"][3]
+                for gpu, at in reads
+            )
+            for each in visits
+        )
+
+    assert interrupted(scene["split"]) == 0
+    assert interrupted(scene["shared"]) > len(scene["shared"]) / 2
+    lengths = [sum(end - start for start, end in each["reads"]) for each in scene["split"]]
+    assert sum(lengths) / len(lengths) == pytest.approx(prefill_s(4000), rel=0.4)

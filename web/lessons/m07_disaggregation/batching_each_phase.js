@@ -1,112 +1,92 @@
-// For each phase: the batch that goes in, and how long its pass keeps memory and arithmetic busy.
+// For each phase: the batch that goes in, served one request at a time and then in a single pass.
 
-import { scale } from "figure/charts.js";
-import { colour, tint } from "figure/colours.js";
-import { group, hatched, line, path, rect, text, times } from "figure/svg.js";
+import { colour } from "figure/colours.js";
+import { textWidth } from "figure/labels.js";
+import { difference, READ, seams, span, timedPass } from "figure/pass.js";
+import { group, hatched, line, rect, text, times } from "figure/svg.js";
 
 /**
- * @typedef {{seconds: number, readS: number, computeS: number}} Kernel
- * @typedef {{asked: number, fit: number, seconds: number, label: string, kernels: Kernel[]}} Row
+ * @import { Pass } from "figure/pass.js"
+ * @typedef {Pass & {asked: number, fit: number, label: string, inTurn: string, saved: string}} Row
  * @typedef {{name: string, prompt: number, rows: Row[]}} Phase
  * @typedef {{row: number, tokens: string[]}} State
  */
 
-const LEFT = 58, BATCH_HEIGHT = 96, ROW_HEIGHT = 30, TRACK = 10;
+const LANE = 44, PASS = READ + 2 + LANE;
 // A longer prompt is drawn with several tokens to a cell.
-const MOST_CELLS = 24;
-const quiet = { size: 12, fill: colour.soft };
+const MOST_CELLS = 16;
+const QUIET = { size: 12, fill: colour.soft };
 
 /**
  * A line of tokens for each request. In decode all but the last are already cached.
  * @param {Row} row
  * @param {number} cells
  * @param {boolean} isDecode
- * @param {number} width
- * @returns {Shapes}
+ * @param {Box} box
+ * @returns {Shape}
  */
-function batch({ asked, fit }, cells, isDecode, width) {
-  const pitch = Math.min(24, BATCH_HEIGHT / asked), height = pitch - Math.min(3, pitch / 3);
-  const cell = width / (cells + 1), top = (BATCH_HEIGHT - pitch * asked) / 2;
-  const seams = times(cells, (i) => `M${(i + 1) * cell} 0v${BATCH_HEIGHT}`).join("");
-  return [
+function batch({ asked, fit }, cells, isDecode, { x, y, width, height }) {
+  const pitch = height / Math.max(asked, 8), cell = width / (cells + 1);
+  const tall = pitch - Math.min(3, pitch / 4), all = { x: 0, y: 0, width, height };
+  return group(
+    { x, y },
+    times(
+      Math.round(height / pitch),
+      (i) => rect({ key: `place${i}`, x: 0, y: i * pitch, width, height: tall, fill: colour.grid }),
+    ),
     times(fit, (i) => {
-      const bar = { y: top + i * pitch, height };
+      const bar = { y: i * pitch, height: tall };
       return group(
         { key: i },
         rect({ ...bar, x: 0, width: cells * cell, fill: isDecode ? colour.kv : colour.token }),
-        isDecode && rect({ ...bar, x: cells * cell, width: cell, fill: colour.token }),
+        rect({ ...bar, x: cells * cell, width: cell, fill: colour.token }),
       );
     }),
-    path(seams, { stroke: colour.stage, strokeWidth: 2, strokeLinecap: "butt" }),
+    seams(all, cells + 1, 1),
     fit < asked &&
-    hatched({ x: 0, y: top + fit * pitch, width, height: (asked - fit) * pitch }, { key: "rest" }),
-  ];
+      hatched({ ...all, y: fit * pitch, height: (asked - fit) * pitch }, { key: "rest" }),
+  );
 }
 
 /**
- * One pass to scale: reading on the upper track, arithmetic on the lower. What is unfilled is idle.
- * @param {Row} row
- * @param {(seconds: number) => number} x
- * @returns {Shapes}
+ * The same requests twice, on one clock. A lone request has nothing to share, so the next batch is
+ * sketched in beside it.
+ * @type {(rows: Row[], row: number, width: number) => Shapes}
  */
-function pass({ seconds, kernels: [matrices, attention] }, x) {
-  /** @type {(start: number, length: number, y: number, fill: string) => Shape} */
-  const bar = (start, length, y, fill) =>
-    rect({ x: x(start), y, width: Math.max(0.6, x(length) - x(0)), height: TRACK, fill });
-  return [
-    bar(0, seconds, -TRACK - 1, colour.panel),
-    bar(0, seconds, 1, colour.panel),
-    bar(0, matrices.readS, -TRACK - 1, colour.weights),
-    bar(matrices.seconds, attention.readS, -TRACK - 1, colour.kv),
-    bar(0, matrices.computeS, 1, colour.compute),
-    bar(matrices.seconds, attention.computeS, 1, colour.compute),
+function clocks(rows, row, width) {
+  const alone = rows[0], now = rows[row || 1], lower = PASS + 50;
+  const perSecond = width / Math.max(now.fit * alone.seconds, now.seconds);
+  const place = { perSecond, height: LANE }, end = now.seconds * perSecond;
+  const ahead = row ? {} : { opacity: 0.68, "data-dimmed": true };
+  /** @type {(first: number, count: number) => (box: Box) => Shapes} */
+  const work = (first, count) => (box) => [
+    rect({ ...box, width: Math.max(1.5, box.width), fill: colour.compute }),
+    seams(box, count, 1),
+    box.width / count > 19 && times(count, (i) => {
+      const own = { ...box, x: i * box.width / count, width: box.width / count }, n = first + i;
+      return span(own, "none", [`arithmetic for request ${n}`, `request ${n}`, `${n}`]);
+    }),
   ];
-}
-
-/**
- * @param {Phase} phase
- * @param {number} index
- * @param {State} state
- * @param {number} width
- * @returns {Shapes}
- */
-function panel({ name, prompt, rows }, index, state, width) {
-  const longest = Math.max(...rows.map((row) => row.seconds)), now = rows[state.row];
-  const x = scale({ from: 0, to: longest }, LEFT, width - 62), top = BATCH_HEIGHT + 96;
+  /** @type {(name: string, time: string, y: number) => Shapes} */
+  const title = (name, time, y) => [
+    text(name, 0, y, QUIET),
+    text(time, textWidth(name, QUIET) + 8, y, { bold: true }),
+  ];
   return [
-    text(name, 0, 12, { size: 16, bold: true }),
-    text(`${state.tokens[index]} in one pass`, width, 12, {
-      anchor: "end",
-      bold: true,
-      fill: colour.token,
-    }),
-    text(now.asked, 22, 24 + BATCH_HEIGHT / 2, { size: 22, bold: true, anchor: "middle" }),
-    text(now.asked > 1 ? "requests" : "request", 0, 44 + BATCH_HEIGHT / 2, { ...quiet, size: 11 }),
-    group({ x: LEFT, y: 32 }, batch(now, Math.min(prompt, MOST_CELLS), index === 1, width - LEFT)),
-    line(0, top - 54, width, top - 54, { stroke: colour.grid }),
-    text("Batch", 6, top - 33, quiet),
-    text("Time of the pass: memory above, arithmetic below", LEFT, top - 33, quiet),
-    rect({
-      key: "chosen",
-      x: 1,
-      y: top + (state.row - 0.5) * ROW_HEIGHT,
-      width: width - 2,
-      height: ROW_HEIGHT,
-      rx: 6,
-      fill: tint(colour.plain, 0.05),
-      stroke: colour.soft,
-    }),
-    rows.map((row, i) => {
-      const style = { bold: i === state.row, fill: i === state.row ? colour.ink : colour.faint };
-      return group(
-        { key: row.asked, y: top + i * ROW_HEIGHT },
-        row.fit < row.asked
-          ? text(`${row.fit} fit`, 44, 0, { ...style, anchor: "end", fill: colour.stall })
-          : text(row.asked, 32, 0, { ...style, anchor: "end" }),
-        group({ opacity: i === state.row ? 1 : 0.6 }, pass(row, x)),
-        text(row.label, x(row.seconds) + 6, 0, { ...style, size: 12 }),
-      );
-    }),
+    row ? title("A pass for each request", now.inTurn, 9) : title("One request", alone.label, 9),
+    times(now.fit, (i) =>
+      group(
+        { key: i, x: i * alone.seconds * perSecond, ...(i ? ahead : {}) },
+        timedPass(alone, { ...place, x: 0, y: 20 }, work(i + 1, 1)),
+      )),
+    title(row ? "One pass for all" : "Two in one pass would take", now.label, lower - 11),
+    group(
+      { key: "shared", ...ahead },
+      timedPass(now, { ...place, x: 0, y: lower }, work(1, now.fit)),
+    ),
+    width - end > 100
+      ? difference(end, width, lower + PASS / 2, now.saved, colour.token)
+      : text(now.saved, width, lower - 11, { bold: true, anchor: "end" }),
   ];
 }
 
@@ -115,15 +95,30 @@ function panel({ name, prompt, rows }, index, state, width) {
  * @returns {Picture}
  */
 export default function draw({ scene, state, width, narrow }) {
-  const height = BATCH_HEIGHT + 90 + scene.phases[0].rows.length * ROW_HEIGHT;
-  const room = narrow ? width : (width - 44) / 2;
+  const side = narrow ? width : 0.22 * width, left = narrow ? 0 : side + 28;
+  const stack = { x: 0, y: 44, width: side, height: narrow ? 64 : 144 };
+  const top = narrow ? 116 : 10, pitch = top + 2 * PASS + 76;
   return {
-    height: narrow ? 2 * height + 14 : height,
-    shapes: scene.phases.map((phase, i) =>
-      group(
-        narrow ? { y: i * (height + 14) } : { x: i * (room + 44) },
-        panel(phase, i, state, room),
-      )
-    ),
+    height: 2 * pitch - 20,
+    shapes: [
+      line(0, pitch - 13, width, pitch - 13, { stroke: colour.grid }),
+      scene.phases.map(({ name, prompt, rows }, i) => {
+        const now = rows[state.row], cells = Math.min(prompt, MOST_CELLS) - 1;
+        const count = now.fit < now.asked
+          ? `${now.fit} of ${now.asked} fit`
+          : `batch of ${now.asked}`;
+        return group(
+          { key: name, y: i * pitch },
+          text(name, 0, 12, { size: 16, bold: true }),
+          text(count, side, 12, {
+            anchor: "end",
+            fill: now.fit < now.asked ? colour.stall : colour.soft,
+          }),
+          text(`${state.tokens[i]} to compute`, 0, 31, { size: 12, fill: colour.token }),
+          batch(now, cells, i === 1, stack),
+          group({ x: left, y: top }, clocks(rows, state.row, width - left)),
+        );
+      }),
+    ],
   };
 }

@@ -1,38 +1,112 @@
-// Requests as dots: queued above a prefill GPU, read in it, decoded in another, then charted.
+// The same traffic on two fleets, a lane for each GPU. Prompts are blocks, and replies are threads.
 
-import { colour } from "figure/colours.js";
-import { circle, group, rect, text, times } from "figure/svg.js";
-import { chip } from "lessons/m07_disaggregation/parts.js";
+import { ruler, scale } from "figure/charts.js";
+import { colour, tint } from "figure/colours.js";
+import { circle, group, path, rect, text, times } from "figure/svg.js";
+import { inSeconds, playhead } from "lessons/m07_disaggregation/parts.js";
 import { capacityChart, outcomeChart } from "lessons/m07_disaggregation/pool_charts.js";
 
 /**
  * `times` are when it arrives, starts its prefill, gets its first token and ends.
- * @typedef {{times: number[], gpus: number[], ttftS: number, tpotMs: number, met: boolean}} Visit
  * @typedef {{
- *   gpus: number, prefillGpus: number, split: Visit[], shared: Visit[], rate: number,
+ *   times: number[], reads: number[][], gpus: number[], ttftS: number, tpotMs: number, met: boolean
+ * }} Visit
+ * @typedef {{
+ *   gpus: number, prefillGpus: number, split: Visit[], shared: Visit[], rate: number, endS: number,
  *   target: {ttftS: number, tpotMs: number}, capacities: number[][]
  * }} Scene
+ * @typedef {{y: number, height: number}} Lane
  */
 
-const QUEUE_HEIGHT = 44, CHIP_HEIGHT = 82, CHART_HEIGHT = 236;
-const ROW_HEIGHT = QUEUE_HEIGHT + CHIP_HEIGHT + 16;
+const TOP = 26, LANES = 216, FLEET = TOP + LANES + 26, CHART = 196, LEFT = 14;
+/** A prefill GPU reads about one prompt at a time. The others need the room for their replies. */
+const PREFILL_LANE = 17;
+
+/** @type {(gpus: number, prefillGpus: number) => Lane[]} */
+function lanesOf(gpus, prefillGpus) {
+  const rest = (LANES - PREFILL_LANE * prefillGpus) / (gpus - prefillGpus);
+  let y = TOP;
+  return times(gpus, (gpu) => {
+    const height = gpu < prefillGpus ? PREFILL_LANE : rest;
+    return { y: (y += height) - height, height: height - 3 };
+  });
+}
+
+/** @type {(visits: Visit[], lanes: Lane[]) => number[]} Each reply's level: the first that is free. */
+function threadLevels(visits, lanes) {
+  const busyUntil = lanes.map(() => /** @type {number[]} */ ([])), places = new Map();
+  for (const visit of visits.toSorted((a, b) => a.times[2] - b.times[2])) {
+    const levels = busyUntil[visit.gpus[1]],
+      free = levels.findIndex((end) => end <= visit.times[2]);
+    places.set(visit, free < 0 ? levels.length : free);
+    levels[places.get(visit)] = visit.times[3];
+  }
+  const most = Math.max(4, ...busyUntil.map((levels) => levels.length));
+  return visits.map((visit) => {
+    const { y, height } = lanes[visit.gpus[1]];
+    return y + height * (1 - (places.get(visit) + 0.5) / most);
+  });
+}
 
 /**
- * Packs dots into a box, in rows from the bottom, as large as their number allows.
- * @param {Box} box
- * @param {number} place
- * @param {number} count
- * @returns {{cx: number, cy: number, r: number}}
+ * @param {Scene} scene
+ * @param {boolean} isSplit
+ * @param {number} now
+ * @param {number} width
+ * @returns {{shapes: Shapes, ends: number[][]}} `ends` is where each reply's thread stops.
  */
-function packed({ x, y, width, height }, place, count) {
-  let pitch = 14;
-  while (Math.floor(width / pitch) * Math.floor(height / pitch) < count) pitch -= 0.5;
-  const across = Math.floor(width / pitch), inset = (width - across * pitch) / 2;
-  return {
-    cx: x + inset + (place % across + 0.5) * pitch,
-    cy: y + height - (Math.floor(place / across) + 0.5) * pitch,
-    r: 0.38 * pitch,
+function fleet(scene, isSplit, now, width) {
+  const { gpus, endS } = scene, visits = isSplit ? scene.split : scene.shared;
+  const readers = isSplit ? scene.prefillGpus : 0, lanes = lanesOf(gpus, readers);
+  const axis = { from: 0, to: endS, format: inSeconds }, x = scale(axis, LEFT, width - 5);
+  const levels = threadLevels(visits, lanes);
+  /** @type {(from: number, to: number, y: number, height?: number) => string} A line, or a box. */
+  const sofar = (from, to, y, height) => {
+    if (from >= Math.min(to, now)) return "";
+    // A little short, so that neighbours stay apart, but never too thin to see.
+    const length = Math.max(0.7, x(Math.min(to, now)) - x(from) - 0.8).toFixed(1);
+    const top = `M${x(from).toFixed(1)} ${y.toFixed(1)}h${length}`;
+    return height ? `${top}v${height.toFixed(1)}h-${length}z` : top;
   };
+  /** @type {(trace: (visit: Visit, i: number) => string, look: Attributes) => Shape} */
+  const layer = (trace, look) =>
+    path(visits.map(trace).join(""), { strokeLinecap: "butt", "data-still": true, ...look });
+  /** @type {(isSlow: boolean) => (visit: Visit, i: number) => string} */
+  const reply = (isSlow) => ({ times: at, tpotMs }, i) =>
+    tpotMs > scene.target.tpotMs === isSlow ? sofar(at[2], at[3], levels[i]) : "";
+  const title = isSplit
+    ? `Split: ${readers} for prefill, ${gpus - readers} for decode`
+    : `Shared: all ${gpus} do both`;
+  const shapes = [
+    text(title, 0, 9, { bold: true }),
+    lanes.map(({ y, height }, gpu) => {
+      const tone = isSplit ? gpu < readers ? colour.compute : colour.token : colour.plain;
+      return [
+        rect({ x: LEFT, y, width: width - 5 - LEFT, height, fill: tint(tone, 0.09) }),
+        text(gpu + 1, 0, y + height / 2, { size: 11, fill: tone }),
+      ];
+    }),
+    layer(reply(false), { stroke: colour.token, strokeWidth: 1.2 }),
+    layer(reply(true), { stroke: colour.stall, strokeWidth: 1.2, strokeDasharray: "4 1.5" }),
+    // Over the threads, since on a shared GPU a prompt slows every reply while it is read.
+    layer(
+      ({ reads, gpus: [gpu] }) =>
+        reads.map(([from, to]) => sofar(from, to, lanes[gpu].y, lanes[gpu].height)).join(""),
+      {
+        fill: colour.compute,
+      },
+    ),
+    // The queue hangs from the lane's top edge, deeper for each prompt that is waiting.
+    layer(({ times: [arrived, begun], gpus: [gpu] }) => {
+      const waiting = visits.filter(({ times: at, gpus: on }) =>
+        on[0] === gpu && at[0] <= arrived && at[1] > arrived
+      );
+      return sofar(arrived, begun, lanes[gpu].y, Math.min(10, 1 + 1.5 * waiting.length));
+    }, { fill: colour.stall }),
+    ruler(axis, LEFT, width - 5, TOP + LANES - 2),
+    playhead(x(now), TOP - 2, TOP + LANES),
+  ];
+  return { shapes, ends: visits.map((visit, i) => [x(visit.times[3]), levels[i]]) };
 }
 
 /**
@@ -40,72 +114,26 @@ function packed({ x, y, width, height }, place, count) {
  * @returns {Picture}
  */
 export default function draw({ scene, state: { now }, width, narrow }) {
-  const across = narrow ? scene.gpus / 2 : scene.gpus, pitch = (width + 10) / across;
-  const chips = times(scene.gpus, (gpu) => ({
-    x: 1 + gpu % across * pitch,
-    y: QUEUE_HEIGHT + 8 + Math.floor(gpu / across) * ROW_HEIGHT,
-    width: pitch - 12,
-    height: CHIP_HEIGHT,
-  }));
-  const top = scene.gpus / across * ROW_HEIGHT + 14, half = narrow ? width : (width - 36) / 2;
-  const first = { x: 0, y: top, width: half, height: CHART_HEIGHT };
-  const second = narrow ? { ...first, y: top + CHART_HEIGHT + 10 } : { ...first, x: width - half };
+  const half = narrow ? width : (width - 30) / 2, top = narrow ? 2 * FLEET : FLEET;
+  const first = { x: 0, y: top, width: half, height: CHART };
+  const second = narrow ? { ...first, y: top + CHART + 6 } : { ...first, x: width - half };
+  const [split, shared] = [true, false].map((isSplit) => fleet(scene, isSplit, now, half));
   const outcomes = outcomeChart(scene, now, narrow ? first : second);
-
-  // 0 has not arrived, 1 is queued, 2 in prefill, 3 in decode, 4 has ended.
-  const stages = scene.split.map((visit) => visit.times.filter((time) => time <= now).length);
-  const spots = scene.split.map(({ gpus }, i) => `${stages[i]} ${gpus[stages[i] === 3 ? 1 : 0]}`);
-  /** @type {(box: Box) => Box} */
-  const queueOver = (box) => ({ ...box, y: box.y - QUEUE_HEIGHT - 6, height: QUEUE_HEIGHT });
-  const dots = scene.split.map((visit, key) => {
-    const stage = stages[key];
-    if (stage === 0) return null;
-    if (stage === 4) {
-      const fill = visit.met ? colour.token : colour.stall;
-      return circle({ key, ...outcomes.place(visit), r: 3.2, fill });
-    }
-    const box = chips[visit.gpus[stage === 3 ? 1 : 0]];
-    const inside = { x: box.x + 4, y: box.y + 22, width: box.width - 8, height: box.height - 26 };
-    const company = spots.flatMap((spot, i) => spot === spots[key] ? [i] : []);
-    if (stage === 2) {
-      const cx = box.x + box.width * (company.indexOf(key) + 1) / (company.length + 1);
-      const r = Math.min(12, 0.45 * box.width / (company.length + 1));
-      return circle({ key, cx, cy: box.y + 49, r, fill: colour.compute });
-    }
-    const dot = packed(stage === 1 ? queueOver(box) : inside, company.indexOf(key), company.length);
-    return circle({ key, ...dot, fill: stage === 1 ? colour.stall : colour.token });
-  });
   return {
-    height: second.y + CHART_HEIGHT,
+    height: second.y + CHART,
     shapes: [
-      chips.map((box, gpu) => {
-        const reads = gpu < scene.prefillGpus, tone = reads ? colour.compute : colour.token;
-        const isIdle = !spots.includes(`${reads ? 2 : 3} ${gpu}`);
-        const middle = box.x + box.width / 2, style = { anchor: /** @type {const} */ ("middle") };
-        return group(
-          { key: gpu },
-          chip(box, tone),
-          reads &&
-            rect({
-              ...queueOver(box),
-              rx: 5,
-              fill: "none",
-              stroke: colour.line,
-              strokeDasharray: "3 3",
-            }),
-          reads && !spots.includes(`1 ${gpu}`) &&
-            text("no queue", middle, box.y - 28, { ...style, size: 12, fill: colour.faint }),
-          text(reads ? "Prefill" : "Decode", middle, box.y + 13, {
-            ...style,
-            bold: true,
-            fill: tone,
-          }),
-          isIdle && text("idle", middle, box.y + 48, { ...style, size: 12, fill: colour.faint }),
-        );
-      }),
+      group({}, split.shapes),
+      group(narrow ? { y: FLEET } : { x: width - half }, shared.shapes),
       capacityChart(scene, narrow ? second : first),
       outcomes.shapes,
-      group({ key: "dots" }, dots),
+      group(
+        { key: "dots" },
+        scene.split.map((visit, key) => {
+          const [cx, cy] = split.ends[key], fill = visit.met ? colour.token : colour.stall;
+          return visit.times[3] <= now &&
+            circle({ key, ...outcomes.place(visit), r: 3.2, fill, from: { cx, cy } });
+        }),
+      ),
     ],
   };
 }

@@ -1,6 +1,7 @@
 """Eight GPUs under seeded traffic, with or without separate pools."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from inferlab.course.lessons.m07_disaggregation import _setup
@@ -24,6 +25,7 @@ class Visit(NamedTuple):
     ttft_s: float
     tpot_s: float
     met: bool
+    reads_s: tuple[tuple[float, float], ...]  # each stretch in which its prompt was being read
 
 
 # The shared fleet is the same for every split, and is not run again as the learner moves it.
@@ -36,7 +38,11 @@ def serve(prefill_gpus: int, budget: int, prompt: int, reply: int, rate: int) ->
         start_s, _, gpu = next(mark for mark in each.marks if mark[1] is Phase.PREFILL)
         times_s = (each.request.arrival_s, start_s, each.first_token_s or 0, each.end_s)
         latencies_s = (each.ttft_s or 0, each.tpot_s or 0)
-        visits.append(Visit(*times_s, gpu, each.replica or 0, *latencies_s, SLO.met_by(each)))
+        reads_s = tuple(
+            (mark[0], after[0]) for mark, after in pairwise(each.marks) if mark[1] is Phase.PREFILL
+        )
+        gpus = (gpu, each.replica or 0)
+        visits.append(Visit(*times_s, *gpus, *latencies_s, SLO.met_by(each), reads_s))
     return tuple(visits)
 
 

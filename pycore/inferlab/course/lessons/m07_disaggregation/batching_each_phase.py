@@ -9,6 +9,7 @@ from inferlab.course import choices
 from inferlab.course.figure import Figure, Frame, Readout, Run, Snippet
 from inferlab.course.inputs import Slider
 from inferlab.course.lessons.m07_disaggregation import _setup
+from inferlab.course.passes import timed
 from inferlab.serving import EngineConfig, Request, Server, Step, simulate
 from inferlab.sizing import Batch, CostModel, StepCost, cost_model
 from inferlab.wording import counted, duration, number, percent
@@ -46,16 +47,16 @@ def _passes(server: Server, costs: CostModel, requests: int, prompt: int) -> tup
     return _priced(steps[0], costs), _priced(steps[1], costs)
 
 
-def _row(asked: int, each: Pass) -> dict[str, Any]:
+def _row(asked: int, each: Pass, alone: Pass) -> dict[str, Any]:
+    in_turn_s = each.requests * alone.cost.seconds
+    saved = 1 - each.cost.seconds / in_turn_s
     return {
+        **timed(each.cost),
         "asked": asked,
         "fit": each.requests,
-        "seconds": each.cost.seconds,
         "label": duration(each.cost.seconds),
-        "kernels": [
-            {"seconds": kernel.seconds, "readS": kernel.memory_s, "computeS": kernel.compute_s}
-            for kernel in (each.cost.matrices, each.cost.attention)
-        ],
+        "inTurn": duration(in_turn_s),
+        "saved": f"{percent(saved)} saved" if saved >= 0.01 else "nothing saved",
     }
 
 
@@ -114,7 +115,11 @@ def compute(model: str, gpu: str, prompt: int) -> Run:
     return Run(
         scene={
             "phases": [
-                {"name": name, "prompt": prompt, "rows": list(map(_row, BATCHES, passes))}
+                {
+                    "name": name,
+                    "prompt": prompt,
+                    "rows": [_row(*row, passes[0]) for row in zip(BATCHES, passes, strict=True)],
+                }
                 for name, passes in zip(names, zip(*pairs, strict=True), strict=True)
             ]
         },
@@ -137,8 +142,8 @@ def compute(model: str, gpu: str, prompt: int) -> Run:
 FIGURE = Figure(
     kind="stepper",
     title="Why does a bigger batch help decode, and not prefill?",
-    blurb="Double the batch at each step, and compare how the two passes grow. Then shorten the "
-    "prompts until prefill behaves like decode.",
+    blurb="Double the batch at each step. Sharing a pass saves reads of the weights, and never any "
+    "arithmetic. Then shorten the prompts until prefill behaves like decode.",
     inputs=(
         choices.model(names=_setup.MODELS),
         choices.gpu("h200"),

@@ -45,6 +45,7 @@ def _diagnosis(capacities: list[tuple[float, float]], prefill_gpus: int, rate: i
 def _shown(visit: Visit) -> dict[str, object]:
     return {
         "times": [round(time_s, 3) for time_s in visit[:4]],
+        "reads": [[round(time_s, 3) for time_s in span] for span in visit.reads_s],
         "gpus": (visit.prefill_gpu, visit.decode_gpu),
         "ttftS": round(visit.ttft_s, 3),
         "tpotMs": round(1000 * visit.tpot_s, 2),
@@ -73,6 +74,7 @@ def compute(prefill_gpus: int, prompt: int, reply: int, rate: int, budget: int) 
             "shared": [_shown(each) for each in shared],
             "target": {"ttftS": SLO.ttft_s, "tpotMs": 1000 * SLO.tpot_s},
             "rate": rate,
+            "endS": round(end_s, 3),
             "capacities": capacities,
         },
         frames=[
@@ -90,7 +92,7 @@ def compute(prefill_gpus: int, prompt: int, reply: int, rate: int, budget: int) 
 FIGURE = Figure(
     kind="loop",
     title="How should eight GPUs be divided?",
-    blurb=f"Each dot is a request. It is on time if its first token comes within "
+    blurb=f"The same requests go to both fleets. One is on time if its first token comes within "
     f"{duration(SLO.ttft_s)} and the rest average {duration(SLO.tpot_s)} or less. Find the best "
     "split, then see whether smaller chunks let the shared GPUs catch up.",
     inputs=(
@@ -101,12 +103,12 @@ FIGURE = Figure(
         Choice("budget", "Shared GPUs' token budget", _BUDGETS, _pools.USUAL_BUDGET),
     ),
     legend={
-        "compute": "Prefill",
-        "token": "Decode, or on time",
-        "stall": "Queued, or missed a target",
+        "compute": "Block: a prompt is read",
+        "token": "Thread: a reply streams",
+        "stall": "Bar: a queue. Dashes: too slow",
     },
     basis=f"{_setup.BASIS}, Llama 3.1 70B, H200",
     compute=compute,
     loop_seconds=14,
-    loop_poster=0.42,
+    loop_poster=1,
 )
