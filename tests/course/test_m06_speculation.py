@@ -39,12 +39,13 @@ def test_the_trees_path_is_what_plain_decoding_writes_next(place):
 
 @pytest.mark.parametrize("design", ["eagle", "mtp"])
 def test_a_chain_follows_the_draw_and_parallel_heads_cannot(design):
-    on, ready = (
-        run(LESSON, "chained_drafters", drawn=word, design=design)["scene"]
-        for word in ("on", "ready")
-    )
-    assert on["parallel"] == ready["parallel"]
-    assert [scene["links"][0]["text"] for scene in (on, ready)] == ["the", "in"]
+    scene = run(LESSON, "chained_drafters", drawn="on", design=design)["scene"]
+    coming, on, ready = scene["branches"]
+    assert scene["branches"][scene["taken"]]["word"] == "on"
+    assert coming["parallel"] == on["parallel"] == ready["parallel"]
+    assert [branch["chained"][0] for branch in (on, ready)] == ["the", "in"]
+    assert [branch["truth"][0] for branch in (on, ready)] == ["the", "in"]
+    assert coming["share"] + on["share"] + ready["share"] == pytest.approx(1, abs=0.02)
 
 
 def test_speculation_wins_alone_and_loses_once_arithmetic_binds():
@@ -56,3 +57,17 @@ def test_speculation_wins_alone_and_loses_once_arithmetic_binds():
     assert alone["state"]["now"][1] == pytest.approx(tokens / (0.2 + 1), rel=0.03)
     assert crowd["state"]["now"][1] == pytest.approx(tokens / (0.2 + 5), rel=0.1)
     assert readouts(crowd)["Best of these drafts"] == "No draft"
+
+
+def test_the_columns_of_a_check_outlast_the_read_only_in_a_large_batch():
+    def state(batch):
+        return run(LESSON, "speculation_payoff", batch=batch)["frames"][0]["state"]
+
+    for batch, overflows in ((16, False), (256, True)):
+        step, check = (state(batch)[each]["kernels"][0] for each in ("step", "check"))
+        assert check["readS"] == step["readS"]
+        assert check["computeS"] == pytest.approx(5 * step["computeS"], rel=0.02)
+        assert (check["computeS"] > check["readS"]) == overflows
+    shares = [column["share"] for column in state(64)["kept"]]
+    assert shares == pytest.approx([1, 0.7, 0.49, 0.343, 0.2401])
+    assert sum(shares) == pytest.approx(state(64)["tokens"])

@@ -1,109 +1,165 @@
-// Two drafters on one state: heads side by side, and a chain that passes on a state and a token.
+// One state forks into the tokens that might be drawn. Heads guess before the fork, a chain after.
 
 import { colour, tint } from "figure/colours.js";
 import { matrix } from "figure/matrix.js";
-import { arrow, group, line, path, rect, text } from "figure/svg.js";
+import { arrow, group, line, path, placed, rect, text } from "figure/svg.js";
+import { chip, wire } from "figure/tokens.js";
 import { judged, verdictOf } from "figure/verdicts.js";
 
 /**
- * @typedef {{module: string, state: number[][], text: string}} Link
  * @typedef {{
- *   state: number[][], drawn: string, peak: number, title: string, parallel: string[],
- *   links: Link[], truth: string[], kept: [number, number]
+ *   word: string, share: number, chance: string, parallel: string[], chained: string[],
+ *   states: number[][][], truth: string[], kept: [number, number]
+ * }} Branch
+ * @typedef {{
+ *   state: number[][], peak: number, name: string, modules: string[], branches: Branch[],
+ *   taken: number
  * }} Scene
  * @typedef {{depth: number}} State Links made so far. One more than all of them is the check.
- * @typedef {{centre: (column: number) => number, tile: number, narrow: boolean}} Columns
+ * @typedef {{
+ *   x: (column: number) => number, word: number, tile: number, width: number, narrow: boolean,
+ *   isChecked: boolean
+ * }} Layout `x` is where a column's words start. Column 0 is the token that is drawn.
  */
 
-const MIDDLE = /** @type {const} */ ("middle");
-const WIRE = { stroke: colour.token, strokeWidth: 1.8 };
-const QUIET = { size: 12, anchor: MIDDLE, fill: colour.soft };
+const QUIET = { size: 12, fill: colour.soft }, WIRE = { stroke: colour.token, strokeWidth: 1.6 };
 
-/** @type {(columns: Columns, column: number, y: number) => Box} */
-const chipAt = ({ centre, tile }, column, y) => ({
-  x: centre(column) - tile / 2 - 3,
-  y,
-  width: tile + 6,
-  height: 26,
-});
+/** @type {(layout: Layout, column: number, y: number) => Box} */
+const wordAt = ({ x, word }, column, y) => ({ x: x(column), y: y - 12, width: word, height: 24 });
 
-/** @type {(values: number[][], peak: number, columns: Columns, column: number, y: number) => Shape} */
-const stateTile = (values, peak, { centre, tile }, column, y) =>
-  matrix(values, { x: centre(column) - tile / 2, y, cell: tile / 8, tone: colour.token, peak });
-
-/** @type {(name: string, x: number, y: number, width: number, upright?: boolean) => Shape} */
-const block = (name, x, y, width, upright) =>
-  group(
-    { x, y, rotate: upright ? -90 : 0 },
-    rect({
-      x: -width / 2,
-      y: upright ? -10 : -16,
-      width,
-      height: upright ? 20 : 32,
-      rx: 5,
-      fill: colour.weights,
-    }),
-    text(name, 0, 0, { size: 12, bold: true, anchor: MIDDLE, fill: colour.stage }),
-  );
-
-/** @type {(scene: Scene, isChecked: boolean, columns: Columns) => Shapes} */
-function heads(scene, isChecked, columns) {
-  const { centre, tile } = columns;
+/**
+ * The target's state, a ribbon as wide as each token's chance, and how each branch turns out.
+ * @type {(scene: Scene, drafter: number, rows: number[], layout: Layout) => Shapes}
+ */
+function fork({ state, peak, branches, taken }, drafter, rows, layout) {
+  const { x, tile, width, narrow, isChecked } = layout, half = drafter ? 29 : 16;
+  let edge = rows[1] - 0.3 * tile;
   return [
-    text("Medusa: every head sees the same state", 0, 10, { bold: true, size: 14 }),
-    stateTile(scene.state, scene.peak, columns, 0, 32),
-    text("state", centre(0), 42 + tile, QUIET),
-    judged(scene.drawn, chipAt(columns, 0, 130), "final"),
-    scene.parallel.map((word, i) => {
-      const x = centre(i + 1);
+    rect({
+      key: "taken",
+      x: x(0) - 5,
+      y: rows[taken] - half - (drafter ? 10 : 0),
+      width: width - x(0) + 4,
+      height: 2 * half,
+      rx: 7,
+      fill: tint(colour.token, 0.07),
+      stroke: tint(colour.token, 0.5),
+    }),
+    matrix(state, { x: 0, y: rows[1] - tile / 2, cell: tile / 8, tone: colour.token, peak }),
+    text("state", tile / 2, rows[1] + tile / 2 + 10, { ...QUIET, anchor: "middle" }),
+    branches.map(({ word, share, chance, truth, kept }, i) => {
+      const thick = Math.max(1.5, 0.6 * tile * share), from = (edge += thick) - thick / 2;
+      const end = x(0) - (narrow ? 0 : 40), y = rows[i];
       return group(
-        {},
-        path(`M${centre(0) + tile / 2 + 3} 44H${x - 10}q10 0 10 10`, WIRE),
-        arrow(x, 54, x, 70, WIRE),
-        block(`head ${i + 1}`, x, 89, tile + 6),
-        arrow(x, 107, x, 127, WIRE),
-        judged(
-          word,
-          chipAt(columns, i + 1, 130),
-          isChecked ? verdictOf(i, scene.kept[0]) : "guess",
-        ),
+        { key: word },
+        wire(tile + 2, from, end, y, {
+          stroke: tint(colour.token, i === taken ? 0.9 : 0.35),
+          strokeWidth: thick,
+          strokeLinecap: "butt",
+        }),
+        judged(word, wordAt(layout, 0, y), i === taken ? "final" : "plain"),
+        !narrow && [
+          text(chance, x(0) - 9, y, { ...QUIET, anchor: "end" }),
+          text(truth.join(" "), x(3) + layout.word + 24, y, { size: 12, bold: i === taken }),
+          isChecked && text(kept[drafter], width - 14, y, {
+            size: 16,
+            bold: true,
+            anchor: "middle",
+            fill: kept[drafter] ? colour.compute : colour.stall,
+          }),
+        ],
       );
     }),
   ];
 }
 
-/** @type {(scene: Scene, depth: number, columns: Columns) => Shapes} */
-function chain(scene, depth, columns) {
-  const { centre, tile, narrow } = columns, top = 218, level = top + tile / 2, row = 326;
-  const half = narrow ? 10 : 40, isChecked = depth > scene.links.length;
+/** @type {(scene: Scene, layout: Layout) => Shapes} */
+function heads(scene, layout) {
+  const { x, word, tile, narrow, isChecked } = layout, rows = [98, 132, 166], bus = 36;
   return [
-    text(scene.title, 0, top - 22, { bold: true, size: 14 }),
-    stateTile(scene.state, scene.peak, columns, 0, top),
-    text("state", centre(0), top + tile + 10, QUIET),
-    judged(scene.drawn, chipAt(columns, 0, row), "final"),
-    scene.links.map((link, i) => {
-      const from = centre(i) + tile / 2, to = centre(i + 1), x = (centre(i) + to) / 2;
-      const isMade = i < depth, wire = isMade ? WIRE : { stroke: colour.line };
-      const empty = { rx: 4, fill: tint(colour.grid, 0.4), stroke: colour.line };
-      const verdict = isChecked ? verdictOf(i, scene.kept[1]) : "guess";
-      return group(
-        { key: `link${i}` },
-        (narrow ? line : arrow)(from + 2, level, x - half - 2, level, wire),
-        (narrow ? line : arrow)(x + half + 2, level, to - tile / 2 - 2, level, wire),
-        path(`M${from + 5} ${row + 13}H${x - 8}q8 0 8 -8`, wire),
-        arrow(x, row + 5, x, level + (narrow ? 35 : 19), wire),
-        block(link.module, x, level, narrow ? 64 : 2 * half, narrow),
-        arrow(to, top + tile + 4, to, row - 3, wire),
-        isMade
-          ? group(
-            { key: "made" },
-            stateTile(link.state, scene.peak, columns, i + 1, top),
-            judged(link.text, chipAt(columns, i + 1, row), verdict),
+    text("Medusa guesses before the draw", 0, 10, { bold: true, size: 14 }),
+    fork(scene, 0, rows, layout),
+    scene.modules.map((_, at) => {
+      const centre = x(at + 1) + word / 2;
+      return [
+        path(
+          `M${tile / 2} ${rows[1] - tile / 2 - 2}V${bus + 8}q0 -8 8 -8H${centre - 8}q8 0 8 8`,
+          WIRE,
+        ),
+        line(centre, bus + 8, centre, rows[2], WIRE),
+        chip(`head ${at + 1}`, wordAt(layout, at + 1, 60), { tone: colour.weights, solid: true }),
+        scene.branches.map(({ parallel, kept }, i) =>
+          judged(
+            parallel[at],
+            wordAt(layout, at + 1, rows[i]),
+            isChecked ? verdictOf(at, kept[0]) : "guess",
           )
-          : [
-            rect({ x: to - tile / 2, y: top, width: tile, height: tile, ...empty }),
-            rect({ ...chipAt(columns, i + 1, row), ...empty }),
-          ],
+        ),
+      ];
+    }),
+    !narrow && [
+      text("The target", x(3) + layout.word + 24, 50, QUIET),
+      text("would write", x(3) + layout.word + 24, 66, QUIET),
+      isChecked && text("Kept", layout.width, 66, { ...QUIET, anchor: "end" }),
+    ],
+  ];
+}
+
+/** @type {(scene: Scene, depth: number, layout: Layout) => Shapes} */
+function chain(scene, depth, layout) {
+  const { x, word, narrow, isChecked } = layout, rows = [80, 150, 220], side = 32;
+  /** @type {(values: number[][], column: number, y: number) => Shape} */
+  const stateOver = (values, column, y) =>
+    matrix(values, {
+      x: x(column),
+      y: y - side,
+      cell: word / 8,
+      cellHeight: 2.25,
+      tone: colour.token,
+      peak: scene.peak,
+    });
+  return [
+    text(`${scene.name} guesses after it`, 0, 10, { bold: true, size: 14 }),
+    fork(scene, 1, rows, layout),
+    scene.modules.map((name, at) =>
+      text(narrow ? name.replace("ule", ".") : name, (x(at) + word + x(at + 1)) / 2, 31, {
+        size: 12,
+        bold: true,
+        anchor: "middle",
+        fill: colour.weights,
+      })
+    ),
+    scene.branches.map(({ chained, states, kept }, i) => {
+      const y = rows[i];
+      return group(
+        { key: `chain${i}` },
+        stateOver(scene.state, 0, y),
+        chained.map((guess, at) => {
+          const from = x(at) + word, to = x(at + 1), middle = (from + to) / 2, isMade = at < depth;
+          const look = isMade ? WIRE : { stroke: colour.line }, half = narrow ? 4 : 9;
+          const verdict = isChecked ? verdictOf(at, kept[1]) : "guess";
+          return group(
+            { key: at },
+            [y - 23, y].map((level) =>
+              (narrow ? line : arrow)(from + 1, level, to - 2, level, look)
+            ),
+            rect({
+              x: middle - half,
+              y: y - side,
+              width: 2 * half,
+              height: side + 12,
+              rx: 4,
+              fill: tint(colour.weights, isMade ? 1 : 0.3),
+            }),
+            isMade
+              ? group(
+                { key: "made", from: { transform: placed(middle - to, 0) } },
+                stateOver(states[at], at + 1, y),
+                judged(guess, wordAt(layout, at + 1, y), verdict),
+              )
+              : judged("", { x: to, y: y - side, width: word, height: side + 12 }, "moot"),
+          );
+        }),
       );
     }),
   ];
@@ -114,19 +170,23 @@ function chain(scene, depth, columns) {
  * @returns {Picture}
  */
 export default function draw({ scene, state: { depth }, width, narrow }) {
-  const tile = narrow ? 52 : 76, edge = tile / 2 + 4, isChecked = depth > scene.links.length;
-  /** @type {Columns} */
-  const columns = { centre: (i) => edge + i * (width - 2 * edge) / 3, tile, narrow };
+  const word = narrow ? 52 : 0.085 * width, first = narrow ? 68 : 0.22 * width;
+  const pitch = narrow ? (width - first - word - 6) / 3 : 0.172 * width;
+  /** @type {Layout} */
+  const layout = {
+    x: (column) => first + column * pitch,
+    word,
+    tile: narrow ? 36 : 68,
+    width,
+    narrow,
+    isChecked: depth > scene.modules.length,
+  };
   return {
-    height: 434,
+    height: 456,
     shapes: [
-      heads(scene, isChecked, columns),
-      [174, 370].map((y) => line(0, y, width, y, { stroke: colour.grid })),
-      chain(scene, depth, columns),
-      text("What the target itself would write", 0, 387, { bold: true, size: 14 }),
-      [scene.drawn, ...scene.truth].map((word, i) =>
-        judged(word, chipAt(columns, i, 404), i && !isChecked ? "moot" : "final")
-      ),
+      group({}, heads(scene, layout)),
+      line(0, 196, width, 196, { stroke: colour.grid }),
+      group({ y: 206 }, chain(scene, depth, layout)),
     ],
   };
 }

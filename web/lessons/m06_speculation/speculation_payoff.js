@@ -1,19 +1,23 @@
-// Speed-up against batch for several draft lengths, over one round and its plain rival to scale.
+// Plain steps and one round of speculation on the same clock, over the speed-up at every batch.
 
 import { curve, marker, plot } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
-import { firstThatFits, spread } from "figure/labels.js";
+import { firstThatFits, spread, textWidth } from "figure/labels.js";
+import { difference, READ, seams, span, timedPass } from "figure/pass.js";
 import { group, hatched, line, rect, text, times } from "figure/svg.js";
 
 /**
+ * @import { Pass } from "figure/pass.js"
  * @typedef {{
  *   curves: {label: string, isChosen: boolean, points: [number, number][]}[],
- *   now: [number, number], places: number, guesses: number, tokens: number,
- *   seconds: {plain: number, draft: number, check: number}, plainLabel: string, roundLabel: string
+ *   now: [number, number], places: number, tokens: number, step: Pass, check: Pass,
+ *   draftS: number, kept: {share: number, label: string}[],
+ *   labels: Record<"plain" | "round" | "users" | "gap", string>
  * }} State
  */
 
-const CHART = 300, BAR = 26;
+const CHART = 190, LANE = 76, ROW = READ + 2 + LANE, PLAIN_Y = 24, ROUND_Y = PLAIN_Y + ROW + 34;
+const QUIET = { size: 12, fill: colour.soft }, MIDDLE = /** @type {const} */ ("middle");
 
 /** @type {(state: State, width: number) => Shapes} */
 function chart({ curves, now, places }, width) {
@@ -33,6 +37,7 @@ function chart({ curves, now, places }, width) {
       from: 0,
       to: 1.08 * highest,
       title: "Speed, against plain decoding",
+      ticks: times(Math.floor(1.08 * highest) + 1, (i) => i),
       format: (up) => `${+up.toFixed(1)}×`,
     },
   );
@@ -62,45 +67,72 @@ function chart({ curves, now, places }, width) {
   ];
 }
 
-/** @type {(state: State, width: number) => Shapes} */
-function clocks({ seconds, tokens, guesses, plainLabel, roundLabel }, width) {
-  const unit = (width - 2) / Math.max(tokens * seconds.plain, seconds.draft + seconds.check);
-  const [step, draft, check] = [seconds.plain, seconds.draft, seconds.check].map((s) => s * unit);
-  const useful = check * tokens / (guesses + 1), upper = CHART + 26, lower = upper + 56;
-  /** @type {(x: number, y: number, length: number, names: string[]) => Shape} */
-  const pass = (x, y, length, names) =>
-    group(
-      { x, y },
-      rect({ x: 0, y: 0, width: length - 2, height: BAR, rx: 3, fill: colour.weights }),
-      text(firstThatFits(names, length - 8, { size: 12 }), length / 2, BAR / 2, {
-        size: 12,
-        anchor: "middle",
-        fill: colour.stage,
-      }),
-    );
+/**
+ * A column for each place that is checked. The share of users who keep that token is solid.
+ * @type {(kept: State["kept"], users: number, box: Box) => Shapes}
+ */
+function columns(kept, users, box) {
+  const width = box.width / kept.length, foot = box.y + box.height;
   return [
-    text(plainLabel, 0, upper - 12),
-    times(
-      Math.ceil(tokens),
-      (i) => pass(i * step, upper, step * Math.min(1, tokens - i), ["step"]),
-    ),
-    text(roundLabel, 0, lower - 12),
-    times(guesses, (i) =>
-      rect({
-        x: i * draft / guesses,
-        y: lower,
-        width: Math.max(0.5, draft / guesses - 1.5),
-        height: BAR,
-        fill: tint(colour.weights, 0.5),
-      })),
-    pass(draft, lower, useful, ["check: the share of tokens that is kept", "check: kept", "check"]),
-    hatched({ x: draft + useful, y: lower, width: check - useful, height: BAR }),
-    text("draft", 0, lower + BAR + 11, { size: 12, fill: colour.soft }),
-    text("wasted", Math.max(84, draft + check), lower + BAR + 11, {
-      size: 12,
-      anchor: "end",
-      fill: colour.soft,
+    kept.map(({ share, label }, i) => {
+      const x = i * width, height = share * box.height;
+      const waste = { x, y: box.y, width, height: box.height - height };
+      const names = i ? [width > 62 ? `${label} kept` : label] : ["own token", "own"];
+      return group(
+        { key: i },
+        share < 1 && [rect({ ...waste, fill: tint(colour.stall, 0.16) }), hatched(waste)],
+        rect({ x, y: foot - height, width: Math.max(1, width), height, fill: colour.compute }),
+        kept.length > 1 && width > 29 &&
+          text(firstThatFits(names, width - 4, { size: 11 }), x + width / 2, foot + 11, {
+            ...QUIET,
+            size: 11,
+            anchor: MIDDLE,
+          }),
+      );
     }),
+    seams(box, kept.length, Math.min(users, 16)),
+  ];
+}
+
+/** @type {(state: State, width: number, narrow: boolean) => Shapes} */
+function clocks({ step, check, draftS, tokens, kept, now: [users], labels }, width, narrow) {
+  const left = narrow ? 0 : 78, plainS = tokens * step.seconds, roundS = draftS + check.seconds;
+  const perSecond = (width - left - 2) / Math.max(plainS, roundS), guesses = kept.length - 1;
+  const [plainEnd, roundEnd, drafted] = [plainS, roundS, draftS].map((s) => left + s * perSecond);
+  const place = { perSecond, height: LANE }, wins = plainS >= roundS;
+  const draft = { x: left, y: ROUND_Y, width: drafted - left - 2, height: ROW };
+  const [from, to] = wins ? [roundEnd, plainEnd] : [plainEnd, roundEnd];
+  const gapY = (wins ? ROUND_Y : PLAIN_Y) + ROW / 2, tone = wins ? colour.token : colour.stall;
+  /** @type {(name: string, result: string, y: number) => Shapes} */
+  const title = (name, result, y) => [
+    text(name, left, y - 13, { bold: true }),
+    text(result, left + textWidth(name, { bold: true }) + 10, y - 13, QUIET),
+    !narrow && [
+      text("Memory", 0, y + READ / 2, QUIET),
+      text("Arithmetic", 0, y + READ + LANE / 2 - 7, QUIET),
+      text(labels.users, 0, y + READ + LANE / 2 + 10, { size: 12, fill: colour.token }),
+    ],
+  ];
+  return [
+    title("Plain steps", labels.plain, PLAIN_Y),
+    times(Math.ceil(tokens), (i) => {
+      const x = left + i * step.seconds * perSecond;
+      return timedPass(
+        step,
+        { ...place, key: i, x, y: PLAIN_Y, share: tokens - i },
+        (box) => columns(kept.slice(0, 1), users, box),
+      );
+    }),
+    title("One round", labels.round, ROUND_Y),
+    rect({ ...draft, width: Math.max(1, draft.width), fill: tint(colour.weights, 0.45) }),
+    seams(draft, guesses, 1),
+    span({ ...draft, y: ROUND_Y + ROW + 2, height: 18 }, "none", ["draft"], colour.soft),
+    timedPass(
+      check,
+      { ...place, key: "check", x: drafted, y: ROUND_Y },
+      (box) => columns(kept, users, box),
+    ),
+    difference(from, to, gapY, labels.gap, tone),
   ];
 }
 
@@ -108,6 +140,10 @@ function clocks({ seconds, tokens, guesses, plainLabel, roundLabel }, width) {
  * @param {View<unknown, State>} view
  * @returns {Picture}
  */
-export default function draw({ state, width }) {
-  return { height: CHART + 130, shapes: [chart(state, width), clocks(state, width)] };
+export default function draw({ state, width, narrow }) {
+  const top = ROUND_Y + ROW + 30;
+  return {
+    height: top + CHART,
+    shapes: [group({}, clocks(state, width, narrow)), group({ y: top }, chart(state, width))],
+  };
 }

@@ -1,5 +1,7 @@
 """Parallel heads against a chain: what a drafter gains by being told which token was drawn."""
 
+from typing import Any
+
 from inferlab.course import small_model
 from inferlab.course.figure import Figure, Frame, Readout, Run, Snippet
 from inferlab.course.inputs import Choice
@@ -32,7 +34,27 @@ def _kept(guesses: list[int], truth: list[int]) -> int:
     return next((at for at, (guess, wanted) in pairs if guess != wanted), len(truth))
 
 
-def _tell_check(name: str, parallel: int, chained: int, truth: list[int]) -> tuple[str, str]:
+def _branch(tokens: list[int], word: str, shared: bool) -> dict[str, Any]:
+    """What each drafter guesses, and the target writes, if `word` is the one drawn."""
+    target, (token,) = load("target"), tokenizer.encode(word)
+    read, heads = forward(target, tokens), fit(target)
+    share = float(probabilities(read.logits[-1])[token])
+    parallel = [ranked[0] for ranked in heads.medusa(read.hidden[-1])]
+    links = heads.chain(read.hidden[-1], token, shared=shared)
+    chained, truth = [guess for _, guess in links], generate(target, [*tokens, token], limit=DEPTH)
+    return {
+        "word": word,
+        "share": round(share, 3),
+        "chance": chance(share),
+        "parallel": tokenizer.pieces(parallel),
+        "chained": tokenizer.pieces(chained),
+        "states": [_tile(guessed) for guessed, _ in links],
+        "truth": tokenizer.pieces(truth),
+        "kept": [_kept(guesses, truth) for guesses in (parallel, chained)],
+    }
+
+
+def _tell_check(name: str, parallel: int, chained: int, truth: list[str]) -> tuple[str, str]:
     if chained > parallel:
         why = "The heads had to bet before the draw. The chain was told how it fell."
     elif chained == parallel:
@@ -40,30 +62,28 @@ def _tell_check(name: str, parallel: int, chained: int, truth: list[int]) -> tup
     else:
         why = "A chain feeds on its own guessed states, and this one's have drifted."
     return f"The target keeps {parallel} of the heads' guesses, and {chained} of {name}'s.", (
-        f"It would have gone on “{' '.join(tokenizer.pieces(truth))}”. {why}"
+        f"It would have gone on “{' '.join(truth)}”. {why}"
     )
 
 
 def compute(drawn: str, design: str) -> Run:
     target, name, shared = load("target"), _DESIGNS[design], design == "eagle"
     tokens = tokenizer.prompt(_ORDER) + tokenizer.encode(_FORKS[drawn])
-    (token,), read, heads = tokenizer.encode(drawn), forward(target, tokens), fit(target)
-    state, chances = read.hidden[-1], probabilities(read.logits[-1])
-    parallel = [ranked[0] for ranked in heads.medusa(state)]
-    links = heads.chain(state, token, shared=shared)
-    chained, truth = [guess for _, guess in links], generate(target, [*tokens, token], limit=DEPTH)
-    kept = [_kept(guesses, truth) for guesses in (parallel, chained)]
+    (token,), state = tokenizer.encode(drawn), forward(target, tokens).hidden[-1]
+    words = [word for word, before in _FORKS.items() if before == _FORKS[drawn]]
+    branches = [_branch(tokens, word, shared) for word in words]
+    taken = branches[words.index(drawn)]
+    chained, kept = taken["chained"], taken["kept"]
     told = [
         (
-            f"The target draws {quoted(token)}, whose chance was {chance(chances[token])}.",
+            f"The target draws {quoted(token)}, whose chance was {taken['chance']}.",
             "Its final state was fixed before the draw. Medusa's heads see that state alone, so "
-            f"they guess “{' '.join(tokenizer.pieces(parallel))}” whichever token came up. {name} "
-            f"gets the token too, and guesses the next state, which reads as {quoted(chained[0])}.",
+            f"they guess “{' '.join(taken['parallel'])}” whichever token came up. {name} "
+            f"gets the token too, and guesses the next state, which reads as “{chained[0]}”.",
         ),
         *(
             (
-                f"{quoted(chained[at - 1])} and its guessed state go in, and {quoted(chained[at])} "
-                "comes out.",
+                f"“{chained[at - 1]}” and its guessed state go in, and “{chained[at]}” comes out.",
                 "EAGLE runs the same module again, on its own output. The target's layers stay "
                 "idle."
                 if shared
@@ -72,7 +92,7 @@ def compute(drawn: str, design: str) -> Run:
             )
             for at in range(1, DEPTH)
         ),
-        _tell_check(name, kept[0], kept[1], truth),
+        _tell_check(name, kept[0], kept[1], taken["truth"]),
     ]
     readouts = [
         Readout("Medusa's guesses kept", f"{kept[0]} of {DEPTH}", "compute"),
@@ -81,20 +101,11 @@ def compute(drawn: str, design: str) -> Run:
     return Run(
         scene={
             "state": _tile(state),
-            "drawn": drawn,
             "peak": small_model.SHADES,
-            "title": f"{name}: each guess is told the one before",
-            "parallel": tokenizer.pieces(parallel),
-            "links": [
-                {
-                    "module": "module" if shared else f"module {at + 1}",
-                    "state": _tile(guessed),
-                    "text": tokenizer.VOCABULARY[guess],
-                }
-                for at, (guessed, guess) in enumerate(links)
-            ],
-            "truth": tokenizer.pieces(truth),
-            "kept": kept,
+            "name": name,
+            "modules": ["module" if shared else f"module {at + 1}" for at in range(DEPTH)],
+            "branches": branches,
+            "taken": words.index(drawn),
         },
         frames=[Frame(*words, {"depth": at + 1}, readouts) for at, words in enumerate(told)],
         math=[
@@ -112,7 +123,7 @@ def compute(drawn: str, design: str) -> Run:
             f"from inferlab.nn.transformer import forward\n{tokens_code(tokens)}"
             "state = forward(target, tokens).hidden[-1]\n"
             f"links = fit(target).chain(state, {token}, shared={shared})",
-            {"VOCABULARY[links[0][1]]": tokenizer.VOCABULARY[chained[0]]},
+            {"VOCABULARY[links[0][1]]": chained[0]},
         ),
     )
 
@@ -120,9 +131,10 @@ def compute(drawn: str, design: str) -> Run:
 FIGURE = Figure(
     kind="stepper",
     title="What do EAGLE and multi-token prediction know that Medusa does not?",
-    blurb="Change the token that the target drew, and see which guesses follow it. This only "
-    "illustrates the wiring: the target's state is real, but each drafter is one fitted matrix, "
-    "where a real EAGLE or MTP module is a trained transformer layer.",
+    blurb="One state, and three tokens that the target might draw from it. Follow each in turn. "
+    "The "
+    "states and guesses are computed, but each drafter is one fitted matrix, where a real EAGLE or "
+    "MTP module is a trained transformer layer.",
     inputs=(
         Choice(
             "drawn",
@@ -138,6 +150,6 @@ FIGURE = Figure(
         "compute": "Guess kept",
         "stall": "Wasted",
     },
-    basis="An illustration, on the small model",
+    basis="The small model, with simplified drafters",
     compute=compute,
 )

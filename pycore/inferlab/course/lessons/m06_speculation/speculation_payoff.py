@@ -1,8 +1,9 @@
-"""Speed-up against batch size, and where one round's time goes."""
+"""How guesses fill a step's spare arithmetic, and overflow it as the batch grows."""
 
 from inferlab.course import choices
 from inferlab.course.figure import Figure, Frame, Readout, Run, Snippet
 from inferlab.course.inputs import Choice, Slider, doublings, ladder
+from inferlab.course.passes import timed
 from inferlab.sizing import Batch, cost_model, deploy, memory
 from inferlab.sizing.speculation import batch_speedup, tokens_per_trip
 from inferlab.wording import counted, duration, number, percent
@@ -32,10 +33,10 @@ def _tell(batch: int, speedup: float, tokens: float, check: float, draft: float)
 def compute(batch: int, acceptance: int, guesses: int, draft_cost: int, context: int) -> Run:
     deployment = deploy("llama-3.1-70b", "h100", tp=2, weights="fp8", kv="fp8")
     costs, alpha, cost = cost_model(deployment), acceptance / 100, draft_cost / 100
-    plain, check = (
-        costs.step(Batch.decode(batch, context, costs.window, each)).seconds
-        for each in (1, guesses + 1)
+    step, checking = (
+        costs.step(Batch.decode(batch, context, costs.window, each)) for each in (1, guesses + 1)
     )
+    plain, check = step.seconds, checking.seconds
     tokens = tokens_per_trip(alpha, guesses)
     speedups = {k: batch_speedup(deployment, batch, context, alpha, k, cost) for k in _DRAFTS}
     speedup, places = speedups[guesses], memory(deployment).users(context)
@@ -58,11 +59,19 @@ def compute(batch: int, acceptance: int, guesses: int, draft_cost: int, context:
         ],
         "now": [batch, float(speedup)],
         "places": places,
-        "guesses": guesses,
         "tokens": float(tokens),
-        "seconds": {"plain": plain, "draft": drafting, "check": check},
-        "plainLabel": f"Plain decoding: {number(tokens)} tokens in {duration(tokens * plain)}",
-        "roundLabel": f"One round: {number(tokens)} tokens in {duration(drafting + check)}",
+        "step": timed(step),
+        "check": timed(checking),
+        "draftS": drafting,
+        # A guess counts only if every one before it was kept. The first place holds no guess.
+        "kept": [{"share": alpha**at, "label": percent(alpha**at)} for at in range(guesses + 1)],
+        "labels": {
+            "plain": f"{number(tokens)} tokens each in {duration(tokens * plain)}",
+            "round": f"{number(tokens)} tokens each in {duration(drafting + check)}",
+            "users": counted(batch, "user"),
+            "gap": f"{duration(abs(tokens * plain - drafting - check))} "
+            f"{'saved' if speedup >= 1 else 'lost'}",
+        },
     }
     readouts = (
         Readout("Speed-up", f"{number(speedup)}×", "token" if speedup >= 1 else "stall"),
@@ -84,8 +93,9 @@ def compute(batch: int, acceptance: int, guesses: int, draft_cost: int, context:
 FIGURE = Figure(
     kind="calculator",
     title="When does speculation stop paying?",
-    blurb="Llama 3.1 70B on two H100s. Raise the batch until the curve sinks below plain decoding, "
-    "then rescue it with a shorter draft or a longer context.",
+    blurb="Llama 3.1 70B on two H100s. A column is the arithmetic for one token of every user. "
+    "Raise the batch until the columns far outlast the read of the weights, then rescue it with a "
+    "shorter draft or a longer context.",
     inputs=(
         Slider("batch", "Batch", _BATCHES, 64, unit="users", main=True),
         Slider("acceptance", "Acceptance rate (α)", tuple(range(10, 100, 5)), 70, unit="%"),
@@ -93,7 +103,13 @@ FIGURE = Figure(
         Slider("draft_cost", "Draft cost", (1, 2, 5, 10, 20, 30), 5, unit="% of a step"),
         choices.context(512, longest=32_768),
     ),
-    legend={"token": "Speed-up", "weights": "A pass of the target", "stall": "Loss and waste"},
+    legend={
+        "weights": "Reading weights",
+        "kv": "Reading the cache",
+        "compute": "Arithmetic that is kept",
+        "stall": "Thrown away, or lost",
+        "token": "Speed-up",
+    },
     basis=f"{choices.SPEED_BASIS}, FP8",
     compute=compute,
 )
