@@ -75,3 +75,9 @@ def test_a_remedy_that_is_used_up_is_not_offered_again():
 def test_the_cost_curve_reaches_the_lowest_break_even_point():
     state = last_frame("fleet_day", rent=1.0, api=3.0)["state"]
     assert state["curve"][0][0] < state["needed"]
+
+
+def test_the_books_and_their_chute_are_drawn_to_scale():
+    state = last_frame("cold_start_bars", weights="fp8", source="nearby")["state"]
+    assert (state["books"], state["speed"]) == pytest.approx((1 / 2, 2 / 7))
+    assert state["labels"]["weights"] == "70.6 GB at 2 GB/s"

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 import pytest
 
 from inferlab.course import progress
-from inferlab.course.lessons.kitchen_dinner._evening import evening
+from inferlab.course.lessons.kitchen_dinner._evening import evening, rush_span_s
 from inferlab.course.lessons.kitchen_dinner._service import CROWDS, PROMISE, Switches, serve
 from inferlab.course.lessons.kitchen_dinner.questions import QUESTIONS
 from tests.figures import readouts, run
@@ -151,3 +151,16 @@ def test_the_queue_outlasts_the_rush_and_grows_with_it_and_the_run_reports_progr
     assert max(column["queueing"] for column in longer) > 2 * max(queues) > 20
     cleared = run("kitchen_dinner", "whole_evening", kitchens=3)["frames"][0]
     assert cleared["headline"] == "No lasting queue formed."
+
+
+def test_half_the_orders_come_in_the_rush_and_those_after_it_still_begin_late():
+    frame = run("kitchen_dinner", "whole_evening")["frames"][0]
+    start_s, end_s = rush_span_s(3600)
+    arrivals = [request.arrival_s for request in evening("retrieval", 4, 3600)]
+    within = sum(start_s < each < end_s for each in arrivals) / len(arrivals)
+    assert within == pytest.approx(0.5, abs=0.02)
+    assert end_s - start_s < 0.35 * 3600
+    after = sum(each.arrival_s > rush_span_s(300)[1] for each in evening("retrieval", 4, 300))
+    assert f"Of the {after} who came after it" in frame["caption"]
+    first_calm = frame["state"]["columns"][int(frame["state"]["rush"][1]) + 1]
+    assert first_calm["wait"]["isLate"]

@@ -75,6 +75,11 @@ export function ticket({ x, y, width, height }, { fill = colour.kv, isEmpty, ...
   );
 }
 
+/** @type {(x: number) => string} A head and a body, 24 high. */
+const figureAt = (x) =>
+  `M${(x - 4.8).toFixed(1)} -18.5a4.8 4.8 0 1 0 9.6 0a4.8 4.8 0 1 0 -9.6 0z` +
+  "m-3.7 18.5v-3.5a8.5 8.5 0 0 1 17 0v3.5z";
+
 /**
  * A diner (a request), centred on `x` and standing on `y`.
  * @param {number} x
@@ -87,9 +92,20 @@ export function diner(x, y, height, { isTurnedAway, isEmpty, ...attributes } = {
   const look = isTurnedAway
     ? { fill: tint(colour.stall, 0.14), stroke: colour.stall, strokeWidth: 1.7 }
     : { fill: isEmpty ? "none" : colour.token, stroke: isEmpty && tint(colour.memory, 0.6) };
-  const head = "M-4.8 -18.5a4.8 4.8 0 1 0 9.6 0a4.8 4.8 0 1 0 -9.6 0z";
-  const body = "M-8.5 0v-3.5a8.5 8.5 0 0 1 17 0v3.5z";
-  return path(head + body, { transform: placed(x, y, height / 24), ...look, ...attributes });
+  return path(figureAt(0), { transform: placed(x, y, height / 24), ...look, ...attributes });
+}
+
+/**
+ * A line of diners as one shape, the first of them centred on `x`.
+ * @param {number} x
+ * @param {number} y
+ * @param {number} height
+ * @param {{count: number, pitch: number, isTurnedAway?: boolean}} line A pitch below 0 runs left.
+ * @returns {Shape}
+ */
+export function diners(x, y, height, { count, pitch, isTurnedAway }) {
+  const d = times(count, (i) => figureAt(i * pitch * 24 / height)).join("");
+  return diner(x, y, height, { isTurnedAway, d, "data-still": true });
 }
 
 /**

@@ -1,107 +1,173 @@
-// Four waits, end to end on one clock, and the diners who queue meanwhile.
+// A kitchen is fitted out in four scenes. Each pours into its stretch of one clock, over the queue.
 
 import { ruler, scale } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
-import { books, chef, diner, plate, stove } from "figure/kitchen.js";
+import { books, chef, counter, diners, plate, stove, ticket } from "figure/kitchen.js";
 import { textWidth } from "figure/labels.js";
-import { clamp, group, line, path, rect, text, times } from "figure/svg.js";
+import { span } from "figure/pass.js";
+import { group, line, path, rect, text, times } from "figure/svg.js";
 
 /**
  * @typedef {{
  *   waits: {seconds: number, untuned: number, label: string}[], total: number, untuned: number,
- *   labels: Record<"image" | "weights" | "queue" | "ready", string>
+ *   image: number, books: number, speed: number, hasSpare: boolean, hasNotes: boolean,
+ *   labels: Record<string, string>
  * }} State
  */
 
-const pot = () =>
-  path("M8 16h36v14q0 6-6 6h-24q-6 0-6-6zM8 20h-6M44 20h6M9 12q17-9 34 0zM26 7v-4", {
-    fill: tint(colour.memory, 0.3),
-    stroke: colour.memory,
-    strokeWidth: 2,
-  });
-
-/** @param {State["labels"]} labels */
-const stages = (labels) => [
-  {
-    name: "Get a kitchen",
-    term: "GPU",
-    fill: colour.compute,
-    icon: stove({ x: 2, y: 16, width: 48, height: 20 }, 1, 3),
-  },
-  { name: "Bring the pots", term: `image, ${labels.image}`, fill: colour.memory, icon: pot() },
-  {
-    name: "Carry in the books",
-    term: `weights, ${labels.weights}`,
-    fill: colour.weights,
-    icon: books({ x: 2, y: 2, width: 48, height: 34 }, 10),
-  },
-  { name: "Rehearse", term: "compile", fill: colour.soft, icon: chef(26, 38, 40) },
+/** Each room is drawn at this size, and then scaled. */
+const ROOM = { width: 216, height: 132 };
+const GB_TO_A_POT = 4, QUEUE_ROWS = 6;
+const STAGES = [
+  { name: "Get a kitchen", label: "gpu", tone: colour.compute },
+  { name: "Bring the pots", label: "image", tone: colour.memory },
+  { name: "Carry in the books", label: "weights", tone: colour.weights },
+  { name: "Rehearse", label: "compile", tone: colour.soft },
 ];
+
+/** @type {(x: number, size: number) => Shape} Hanging from the rail. */
+const pot = (x, size) =>
+  group(
+    { x, y: 22, scale: size },
+    path("M0 0v9M-8 13q8-7 16 0zM-8 16h16v9q0 4-4 4h-8q-4 0-4-4zM-8 19h-2M8 19h2", {
+      fill: tint(colour.memory, 0.4),
+      stroke: colour.memory,
+      strokeWidth: 1.5,
+    }),
+  );
+
+/** @type {(state: State, stage: number) => Shapes} What has arrived by the end of that stage. */
+function room({ image, books: share, speed, hasSpare, hasNotes }, stage) {
+  const floor = ROOM.height - 1, pots = image / GB_TO_A_POT, bore = 4 + 22 * speed;
+  const chute = "M2 22H26q22 0 22 22v4", flame = [hasSpare ? 0.1 : 0, 0, 0, 1][stage];
+  const arrivals = [
+    [
+      counter({ x: 10, y: 96, width: 88, height: 7 }, floor),
+      stove({ x: 104, y: floor - 40, width: 60, height: 40 }, flame, 3),
+    ],
+    [
+      line(100, 22, 208, 22, { stroke: colour.soft, strokeWidth: 2 }),
+      times(Math.ceil(pots), (i) => pot(111 + 21.5 * i, Math.sqrt(Math.min(1, pots - i)))),
+    ],
+    [
+      books({ x: 13, y: 56, width: 82 * share, height: 40 }, 10),
+      stage === 2 && [
+        path(chute, {
+          stroke: tint(colour.weights, 0.4),
+          strokeWidth: bore + 4,
+          strokeLinecap: "butt",
+        }),
+        path(chute, {
+          stroke: colour.weights,
+          strokeWidth: bore,
+          strokeLinecap: "butt",
+          strokeDasharray: "3 4",
+        }),
+      ],
+    ],
+    [
+      chef(190, floor, 72),
+      hasNotes && ticket({ x: 168, y: 100, width: 16, height: 22 }, { fill: colour.faint }),
+    ],
+  ];
+  return [
+    rect({
+      x: 0,
+      y: 0,
+      ...ROOM,
+      rx: 6,
+      fill: tint(STAGES[stage].tone, 0.07),
+      stroke: tint(STAGES[stage].tone, 0.6),
+    }),
+    arrivals.slice(0, stage + 1).map((shapes, i) =>
+      group({ opacity: i === stage || stage === 3 ? 1 : 0.4 }, shapes)
+    ),
+  ];
+}
+
+/**
+ * Diners come at a steady rate, so the queue is a ramp. The untuned one is outlined behind it.
+ * @type {(state: State, x: (seconds: number) => number, floor: number, size: number) => Shapes}
+ */
+function queue({ total, untuned, labels }, x, floor, size) {
+  const end = x(total), top = floor - QUEUE_ROWS * size, pitch = 0.8 * size;
+  const style = { bold: true, fill: colour.stall };
+  return [
+    path(`M${x(0)} ${floor}L${x(untuned)} ${top}V${floor}`, {
+      stroke: colour.line,
+      strokeDasharray: "4 4",
+    }),
+    times(QUEUE_ROWS, (row) => {
+      const count = Math.floor((end - x(untuned * (row + 0.5) / QUEUE_ROWS)) / pitch);
+      return diners(end - 0.6 * pitch, floor - 1 - row * size, size - 1.5, {
+        count: Math.max(row ? 0 : 1, count),
+        pitch: -pitch,
+        isTurnedAway: true,
+      });
+    }),
+    text(labels.queue, end < 150 ? end + 10 : end / 2 - 70, top + 12, style),
+    end < x(untuned) - 110 &&
+    text(labels.untuned, x(untuned) - 6, floor - 12, {
+      size: 12,
+      anchor: "end",
+      fill: colour.soft,
+    }),
+  ];
+}
 
 /**
  * @param {View<unknown, State>} view
  * @returns {Picture}
  */
-export default function draw({ state: { waits, total, untuned, labels }, width, narrow }) {
-  const left = narrow ? 58 : 200, right = width - 16, pitch = 58, top = 30;
+export default function draw({ state, width, narrow }) {
+  const { waits, total, untuned, labels } = state, across = narrow ? 2 : 4;
+  const pitch = (width + 14) / across, zoom = (pitch - 16) / ROOM.width;
+  const tall = 40 + zoom * ROOM.height, foot = narrow ? 2 * tall + 12 : tall;
+  const bar = foot + (narrow ? 16 : 52),
+    size = narrow ? 13 : 19,
+    floor = bar + 56 + QUEUE_ROWS * size;
   const axis = { from: 0, to: untuned, format: (/** @type {number} */ s) => `${s} s` };
-  const x = scale(axis, left, right), floor = top + 5 * pitch - 6, bold = { bold: true };
-  /** @type {(name: string, term: string) => Shapes} */
-  const title = (name, term) =>
-    narrow ? text(`${name} (${term})`, left + 2, 1, { size: 12, fill: colour.soft }) : [
-      text(name, 66, 12, bold),
-      text(term, 66, 30, { size: 12, fill: colour.soft }),
-    ];
-  const bar = { y: narrow ? 12 : 5, height: narrow ? 26 : 32, rx: 3 };
+  const x = scale(axis, 4, width - 30), ready = { bold: true, fill: colour.token };
   let elapsed = 0;
-  const rows = stages(labels).map(({ name, term, fill, icon }, i) => {
-    const { seconds, untuned: before, label } = waits[i], start = x(elapsed);
-    const end = x(elapsed += seconds), isInside = end - start > textWidth(label, bold) + 12;
-    const ghost = { x: start, width: x(before) - left, stroke: tint(fill, 0.6) };
-    const isBefore = !isInside && end + 50 > width;
+  const stages = STAGES.map(({ name, label, tone }, i) => {
+    const left = 1 + i % across * pitch, top = Math.floor(i / across) * (tall + 12);
+    const right = left + zoom * ROOM.width,
+      start = x(elapsed),
+      end = x(elapsed += waits[i].seconds);
+    const waist = (foot + bar) / 2;
     return group(
-      { key: name, y: top + i * pitch },
-      icon,
-      title(name, term),
-      rect({ ...bar, ...ghost, fill: "none", strokeDasharray: "4 4" }),
-      rect({ ...bar, x: start, width: Math.max(2, end - start), fill }),
-      !narrow && line(end, 37, end, pitch + 5, { stroke: colour.faint }),
-      text(
-        label,
-        isInside ? (start + end) / 2 : isBefore ? start - 6 : end + 6,
-        bar.y + bar.height / 2,
-        {
-          ...bold,
-          anchor: isInside ? "middle" : isBefore ? "end" : "start",
-          fill: isInside ? colour.stage : colour.ink,
-        },
+      { key: name },
+      !narrow && path(
+        `M${left} ${foot - 4}C${left} ${waist} ${start} ${waist} ${start} ${bar}H${end}` +
+          `C${end} ${waist} ${right} ${waist} ${right} ${foot - 4}Z`,
+        { fill: tone, fillOpacity: 0.2 },
       ),
+      text(name, left, top + 10, { bold: true, size: zoom < 0.9 ? 12 : 14 }),
+      text(waits[i].label, right, top + 10, {
+        bold: true,
+        size: zoom < 0.9 ? 12 : 14,
+        anchor: "end",
+        fill: tone,
+      }),
+      text(labels[label], left, top + 27, { size: 12, fill: colour.soft }),
+      group({ x: left, y: top + 40, scale: zoom }, room(state, i)),
+      span({ x: start, y: bar, width: end - start - 1, height: 26 }, tone, [waits[i].label]),
     );
   });
-  const half = textWidth(labels.ready, bold) / 2, gap = narrow ? 12 : 17;
+  const words = textWidth(labels.ready, ready), isEarly = x(total) + words + 12 < width;
   return {
     height: floor + 26,
     shapes: [
-      rows,
-      group(
-        { y: top + 4 * pitch },
-        diner(26, 38, 34, { isTurnedAway: true }),
-        title("Diners at the door", labels.queue),
-        times(
-          Math.max(1, Math.floor((x(total) - left - 12) / gap)),
-          (i) => diner(left + (i + 0.5) * gap, 42, 1.25 * gap, { key: i, isTurnedAway: true }),
-        ),
-        plate(Math.max(x(total), left + gap + 14), 42, 26),
-      ),
-      !narrow &&
-      line(x(total), 22, x(total), floor, { stroke: colour.token, strokeDasharray: "3 3" }),
-      text(labels.ready, clamp(x(total), left + half, width - half - 2), 10, {
-        ...bold,
-        anchor: "middle",
-        fill: colour.token,
+      stages,
+      queue(state, x, floor, size),
+      line(x(total), bar, x(total), floor, { stroke: colour.token, strokeWidth: 2 }),
+      plate(x(total) + 16, bar + 22, 26),
+      text(labels.ready, x(total) + (isEarly ? 8 : -8), bar + 42, {
+        ...ready,
+        anchor: isEarly ? "start" : "end",
       }),
-      line(left, floor, right, floor),
-      ruler(axis, left, right, floor),
+      line(0, floor, x(untuned), floor),
+      ruler(axis, x(0), x(untuned), floor),
     ],
   };
 }

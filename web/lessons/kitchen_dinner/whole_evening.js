@@ -1,83 +1,44 @@
-// Four strips on one clock: orders in, the counter, the room, and the wait for a first token.
+// The same kitchen again and again down the page: the street, the door, the seats and the counter.
 
-import { ruler, scale, ticksOf } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
-import { circle, group, hatched, line, rect, text } from "figure/svg.js";
+import { diner, diners, ticket } from "figure/kitchen.js";
+import { textWidth } from "figure/labels.js";
+import { group, line, path, rect, text, times } from "figure/svg.js";
 
 /**
- * @import { Axis } from "figure/charts.js"
  * @typedef {{
- *   orders: number, seated: number, queueing: number, counter: number, wait: number[] | null
- * }} Column `wait` is the typical and the longest, of those who arrived then.
- * @typedef {{columns: Column[], minutes: number, promise: {seconds: number, label: string}}} State
- * @typedef {(column: Column, y: (value: number) => number, width: number) => Shapes} Painter
+ *   clock: string, orders: number, seated: number, queueing: number, counter: number,
+ *   wait: {label: string, isLate: boolean} | null
+ * }} Moment `wait` is the typical one, of those who arrived then.
+ * @typedef {{columns: Moment[], rush: number[]}} State The rush starts and ends so many rows down.
  */
 
-const LEFT = 46, TITLE = 24;
+const TOP = 42,
+  ROW = 26,
+  QUIET = { size: 12, fill: colour.soft },
+  END = /** @type {const} */ ("end");
 
-/** @type {(seconds: number) => string} */
-const waitLabel = (seconds) =>
-  seconds < 1 ? `${Math.round(1000 * seconds)} ms` : `${Math.round(seconds)} s`;
-
-/** @type {(from: number, to: number, width: number) => Box} */
-const between = (from, to, width) => ({ x: 0, y: to, width, height: from - to });
-
-/**
- * @param {string} title
- * @param {Axis} up
- * @param {Box} box
- * @param {Column[]} columns
- * @param {Painter} paint
- * @returns {Shape}
- */
-function strip(title, up, { y: top, width, height }, columns, paint) {
-  const y = scale(up, height, TITLE), pitch = (width - LEFT) / columns.length;
-  const small = { size: 11, fill: colour.faint };
-  return group(
-    { y: top },
-    text(title, LEFT, 11, { size: 12, fill: colour.soft }),
-    ticksOf(up, height > 100 ? 4 : 3).map((tick) =>
-      group(
-        { key: tick, y: y(tick) },
-        line(LEFT, 0, width, 0, { stroke: colour.grid }),
-        text(up.format?.(tick) ?? tick, LEFT - 6, 0, { ...small, anchor: "end" }),
-      )
-    ),
-    columns.map((column, i) =>
-      group({ key: `at${i}`, x: LEFT + i * pitch }, paint(column, y, 0.86 * pitch))
-    ),
-  );
+/** @type {(least: number) => number} A round number of diners for one figure to stand for. */
+function roundUp(least) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, least)));
+  return power * ([1, 2, 3, 4, 5, 6, 8].find((each) => each * power >= least) ?? 10);
 }
 
-/**
- * @param {State} state
- * @param {Box} box
- * @returns {Shapes}
- */
-function waits({ columns, promise }, box) {
-  const all = columns.flatMap(({ wait }) => wait ?? []);
-  const from = Math.max(0.001, 0.7 * Math.min(...all));
-  const up = { from, to: 1.5 * Math.max(...all, 5), log: true, format: waitLabel };
-  const level = box.y + scale(up, box.height, TITLE)(promise.seconds);
-  /** @type {(seconds: number) => string} */
-  const tone = (seconds) => seconds > promise.seconds ? colour.stall : colour.token;
+/** @type {(share: number, x: number, places: number, pitch: number) => Shapes} */
+function counterTop(share, x, places, pitch) {
+  const [width, filled] = [places * pitch, share * places];
   return [
-    strip(
-      "First token: typical (dot), slowest (line)",
-      up,
-      box,
-      columns,
-      ({ wait }, y, wide) =>
-        wait && [
-          line(wide / 2, y(wait[0]), wide / 2, y(wait[1]), {
-            stroke: tint(tone(wait[1]), 0.6),
-            strokeWidth: 2,
-          }),
-          circle({ cx: wide / 2, cy: y(wait[0]), r: Math.min(4, wide / 2), fill: tone(wait[0]) }),
-        ],
+    times(
+      Math.ceil(filled - 0.05),
+      (i) =>
+        ticket({
+          x: x + i * pitch,
+          y: -18,
+          width: (pitch - 2) * Math.min(1, filled - i),
+          height: 15,
+        }),
     ),
-    line(LEFT, level, box.width, level, { stroke: colour.ink, strokeDasharray: "4 4" }),
-    text(`- - ${promise.label}`, box.width, box.y + 11, { size: 11, anchor: "end" }),
+    rect({ x: x - 2, y: -2, width: width + 2, height: 3, rx: 1, fill: colour.memory }),
   ];
 }
 
@@ -85,46 +46,80 @@ function waits({ columns, promise }, box) {
  * @param {View<unknown, State>} view
  * @returns {Picture}
  */
-export default function draw({ state, width }) {
-  const { columns } = state;
-  /** @type {(y: number, height: number) => Box} */
-  const row = (y, height) => ({ x: 0, y, width, height });
-  /** @type {(value: (column: Column) => number) => Axis} */
-  const upTo = (value) => ({ from: 0, to: Math.max(2, ...columns.map(value)) });
-  const share = { from: 0, to: 1, format: (/** @type {number} */ part) => `${100 * part}%` };
-  const clock = { from: 0, to: state.minutes, format: (/** @type {number} */ at) => `${at} min` };
+export default function draw({ state: { columns: moments, rush }, width, narrow }) {
+  /** @type {(name: "orders" | "seated" | "queueing") => number} */
+  const most = (name) => Math.max(...moments.map((moment) => moment[name]));
+  const [pitch, tall, places, slot] = narrow ? [9, 12, 4, 9] : [16, 21, 8, 14];
+  const clock = narrow ? 40 : 46,
+    flow = narrow ? 26 : 84,
+    street = clock + flow + (narrow ? 4 : 44);
+  const counter = width - (narrow ? 50 : 84) - places * slot, room = counter - street - 24;
+  const each = roundUp(Math.max(
+    (most("seated") + most("queueing")) / (room / pitch - 2),
+    most("queueing") / (room / pitch - 5.5),
+  ));
+  const [outside, inside] = [most("queueing"), most("seated")].map((n) => n / each * pitch);
+  const centred = street + 6 + outside + (room - outside - inside) / 2;
+  const door = Math.min(centred, counter - (narrow ? 24 : 90));
+  const floor = TOP + moments.length * ROW, [from, to] = rush.map((at) => TOP + at * ROW);
+  const arriving = moments.map(({ orders }, i) =>
+    `V${TOP + i * ROW}H${clock + flow * orders / most("orders")}`
+  );
+  /** @type {(words: string[], x: number, fill: string, anchor?: "end") => Shapes} */
+  const heading = ([name, note], x, fill, anchor) => [
+    text(name, x, 10, { size: narrow ? 12 : 13, bold: true, fill, anchor }),
+    !narrow && text(note, x, 27, { ...QUIET, anchor }),
+  ];
+  const key = each > 1 ? `stands for ${each.toLocaleString("en")} diners` : "is one diner";
   return {
-    height: 444,
+    height: floor + 26,
     shapes: [
-      strip(
-        "Orders a second",
-        upTo((each) => each.orders),
-        row(0, 76),
-        columns,
-        ({ orders }, y, wide) =>
-          rect({ ...between(y(0), y(orders), wide), fill: tint(colour.token, 0.5) }),
+      rect({ key: "rush", x: 0, y: from, width, height: to - from, fill: tint(colour.token, 0.1) }),
+      path(`M${clock} ${TOP}${arriving.join("")}V${floor}H${clock}Z`, {
+        fill: tint(colour.token, 0.36),
+      }),
+      group(
+        { x: clock + 12, y: Math.max(TOP + 28, (from + to) / 2), rotate: -90 },
+        text("The rush", 0, 0, { size: 12, bold: true, anchor: "middle" }),
       ),
-      strip(
-        "Counter space that tickets fill",
-        share,
-        row(82, 76),
-        columns,
-        ({ counter }, y, wide) => rect({ ...between(y(0), y(counter), wide), fill: colour.kv }),
-      ),
-      strip(
-        "Diners seated, and queueing (red)",
-        upTo((each) => each.seated + each.queueing),
-        row(164, 124),
-        columns,
-        ({ seated, queueing }, y, wide) => [
-          rect({ ...between(y(0), y(seated), wide), fill: colour.token }),
-          y(seated) - y(seated + queueing) > 1 &&
-          hatched(between(y(seated), y(seated + queueing), wide)),
-        ],
-      ),
-      waits(state, row(294, 126)),
-      line(LEFT, 420, width, 420),
-      group({}, ruler(clock, LEFT, width - 4, 420)),
+      heading(["Orders", "a second"], narrow ? 0 : clock, colour.token),
+      heading(["Queue", "in the street"], door - 8, colour.stall, END),
+      heading(["Seated", "being served"], door + 8, colour.token),
+      narrow
+        ? text("Counter", counter - 2, 28, { size: 12, bold: true, fill: colour.kv })
+        : heading(["Counter", "tickets on it"], counter, colour.kv),
+      heading([narrow ? "Wait" : "First token", "typical wait"], width, colour.ink, END),
+      line(door, 2, door, floor, { key: "door", stroke: colour.soft, strokeWidth: 3 }),
+      moments.map(({ clock: time, orders, seated, queueing, counter: share, wait }, i) => {
+        const waiting = Math.round(queueing / each),
+          served = Math.max(1, Math.round(seated / each));
+        // Fewer than one figure stands for are drawn as a smaller one.
+        const size = tall * Math.sqrt(Math.min(1, seated / each));
+        const late = wait?.isLate ? { bold: true, fill: colour.stall } : {};
+        return group(
+          { key: i, y: TOP + (i + 1) * ROW - 3 },
+          line(street, 1, counter - 10, 1, { stroke: colour.grid }),
+          text(time, clock - 6, -10, { ...QUIET, size: narrow ? 11 : 12, anchor: END }),
+          !narrow &&
+            text(
+              orders.toFixed(1),
+              clock + Math.max(20, flow * orders / most("orders")) + 5,
+              -10,
+              QUIET,
+            ),
+          diners(door - 4 - pitch / 2, 0, tall, {
+            count: waiting,
+            pitch: -pitch,
+            isTurnedAway: true,
+          }),
+          size > 1 && diners(door + 4 + pitch / 2, 0, size, { count: served, pitch }),
+          counterTop(share, counter, places, slot),
+          wait && text(wait.label, width - 2, -10, { ...QUIET, ...late, anchor: END }),
+        );
+      }),
+      text("min:s", clock - 6, floor + 15, { ...QUIET, size: 11, anchor: END }),
+      diner(width - textWidth(key, QUIET) - 12, floor + 22, 15),
+      text(key, width, floor + 15, { ...QUIET, anchor: END }),
     ],
   };
 }

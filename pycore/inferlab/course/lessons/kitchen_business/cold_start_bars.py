@@ -43,13 +43,14 @@ def _waits(start: ColdStart) -> list[float]:
 def compute(spare: bool, image: int, model: str, weights: str, source: str, cached: bool) -> Run:
     arguments = _arguments(spare, image, model, weights, source, cached)
     start = cold_start(**arguments)
-    untuned = cold_start(**_arguments(False, 20, model, "bf16", "internet", False))
+    plain = _arguments(False, 20, model, "bf16", "internet", False)
+    untuned = cold_start(**plain)
     waits, total = _waits(start), start.seconds
     longest_s = max(waits)
     longest = [*_REMEDIES][waits.index(longest_s)]
     used_up = (spare, image == _IMAGES_GB[0], (weights, source) == ("int4", "disk"), cached)
     at_its_best = used_up[waits.index(longest_s)]
-    queued = round(_ARRIVALS_PER_S * total)
+    queued, speed = round(_ARRIVALS_PER_S * total), _SOURCE_BYTES_PER_S[source]
     state = {
         "waits": [
             {"seconds": wait, "untuned": before, "label": f"{number(wait)} s"}
@@ -57,11 +58,20 @@ def compute(spare: bool, image: int, model: str, weights: str, source: str, cach
         ],
         "total": total,
         "untuned": untuned.seconds,
+        "image": image,
+        # Both against the most that they can be, to size the books and the chute that they come by.
+        "books": arguments["weight_bytes"] / plain["weight_bytes"],
+        "speed": speed / max(_SOURCE_BYTES_PER_S.values()),
+        "hasSpare": spare,
+        "hasNotes": cached,
         "labels": {
-            "image": size(arguments["image_bytes"]),
-            "weights": size(arguments["weight_bytes"]),
-            "queue": f"{queued:,} waiting",
+            "gpu": "a warm spare GPU" if spare else "wait for a free GPU",
+            "image": f"{size(arguments['image_bytes'])} at {size(_IMAGE_BYTES_PER_S)}/s",
+            "weights": f"{size(arguments['weight_bytes'])} at {size(speed)}/s",
+            "compile": "reuse a compile" if cached else "compile from scratch",
+            "queue": f"{queued:,} diners waiting",
             "ready": f"First token: {number(total)} s",
+            "untuned": f"Untuned: {number(untuned.seconds)} s",
         },
     }
     caption = (

@@ -11,9 +11,15 @@ from inferlab.serving import Request, generate
 _PULL = 0.5
 
 
-def evening(crowd: str, rush_per_s: float, seconds: float) -> list[Request]:
-    def pulled(arrival_s: float) -> float:
-        return arrival_s + _PULL * seconds / tau * sin(tau * arrival_s / seconds)
+def _pulled(arrival_s: float, seconds: float) -> float:
+    return arrival_s + _PULL * seconds / tau * sin(tau * arrival_s / seconds)
 
+
+def evening(crowd: str, rush_per_s: float, seconds: float) -> list[Request]:
     steady = generate(CROWDS[crowd], rush_per_s * (1 - _PULL), seconds, seed=SEED)
-    return [replace(request, arrival_s=pulled(request.arrival_s)) for request in steady]
+    return [replace(each, arrival_s=_pulled(each.arrival_s, seconds)) for each in steady]
+
+
+def rush_span_s(seconds: float) -> tuple[float, float]:
+    """When orders come faster than the evening's average. Half of them arrive in this time."""
+    return _pulled(seconds / 4, seconds), _pulled(3 * seconds / 4, seconds)

@@ -1,22 +1,28 @@
 """A long run on a real model and device: the rush, the queue it leaves, and who pays for it."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from inferlab.course import choices, progress
 from inferlab.course.figure import Figure, Frame, Readout, Run, Snippet
 from inferlab.course.inputs import Choice, Slider
-from inferlab.course.lessons.kitchen_dinner._evening import evening
+from inferlab.course.lessons.kitchen_dinner._evening import evening, rush_span_s
 from inferlab.course.lessons.kitchen_dinner._service import CROWD, PROMISE
 from inferlab.errors import InputError
 from inferlab.serving import EngineConfig, Results, Server, percentiles, simulate
 from inferlab.serving.over_time import Window
+from inferlab.serving.sequence import Sequence
 from inferlab.sizing import Working, cost_per_million_tokens, deploy, memory
 from inferlab.wording import counted, dollars, duration, number, percent, size
 
-_WINDOWS = 40
+_WINDOWS = 15
 _BLOCK_TOKENS = 64
+
+
+def _clock(seconds: float) -> str:
+    return f"{int(seconds // 60)}:{int(seconds % 60):02}"
 
 
 def _columns(results: Results, windows: list[Window]) -> list[dict[str, Any]]:
@@ -26,18 +32,32 @@ def _columns(results: Results, windows: list[Window]) -> list[dict[str, Any]]:
         waits_s[bisect_right(starts_s, sequence.request.arrival_s) - 1].append(sequence.ttft_s)
     return [
         {
+            "clock": _clock(window.start_s),
             "orders": round(window.arrivals / (window.end_s - window.start_s), 2),
             "seated": round(window.running, 2),
             "queueing": round(window.waiting, 2),
             "counter": round(window.kv_used_share, 3),
-            "wait": wait and [round(wait.p50, 3), round(wait.max, 3)],
+            "wait": wait and {"label": duration(wait.p50, 2), "isLate": wait.p50 > PROMISE.ttft_s},
         }
         for window, wait in zip(windows, map(percentiles.of_values, waits_s), strict=True)
     ]
 
 
-def _story(results: Results, windows: list[Window], late: int) -> tuple[str, str]:
+def _aftermath(results: Results, rush_end_s: float) -> str:
+    after = [each for each in results.sequences if each.request.arrival_s > rush_end_s]
+    return (
+        f"The rush ended at {_clock(rush_end_s)}. Of the {len(after):,} who came after it, "
+        f"{_late(after):,} began late."
+    )
+
+
+def _late(sequences: Iterable[Sequence]) -> int:
+    return sum(each.ttft_s is None or each.ttft_s > PROMISE.ttft_s for each in sequences)
+
+
+def _story(results: Results, windows: list[Window], rush_end_s: float) -> tuple[str, str]:
     assert results.ttft_s
+    late = _late(results.sequences)
     waits = (
         f"The typical first token took {duration(results.ttft_s.p50, 2)}, and the slowest "
         f"{duration(results.ttft_s.max, 2)}."
@@ -49,9 +69,9 @@ def _story(results: Results, windows: list[Window], late: int) -> tuple[str, str
             f"{late:,} of {len(results.sequences):,} orders began late."
         )
     return f"{late:,} of {len(results.sequences):,} orders began late.", (
-        f"The queue was longest {duration(worst.start_s, 2)} in, at about "
+        f"The queue was longest around {_clock(worst.start_s)}, at about "
         f"{counted(round(worst.waiting), 'diner')}, with the counters "
-        f"{percent(worst.kv_used_share)} full. {waits}"
+        f"{percent(worst.kv_used_share)} full. {_aftermath(results, rush_end_s)} {waits}"
     )
 
 
@@ -69,7 +89,7 @@ def compute(
     results = simulate(requests, Server.of(deployment), engine, on_progress=progress.report)
     assert results.ttft_s
     windows = results.over_time(_WINDOWS)
-    late = sum(each.ttft_s is None or each.ttft_s > PROMISE.ttft_s for each in results.sequences)
+    rush_s, row_s = rush_span_s(60 * minutes), windows[0].end_s - windows[0].start_s
     rent = kitchens * (deployment.dollars_per_hour or 0)
     cost = cost_per_million_tokens(rent, results.output_tokens_per_s)
     speed = number(results.output_tokens_per_s)
@@ -86,8 +106,7 @@ def compute(
     )
     state = {
         "columns": _columns(results, windows),
-        "minutes": round(results.duration_s / 60, 3),
-        "promise": {"seconds": PROMISE.ttft_s, "label": f"SLO: {duration(PROMISE.ttft_s)}"},
+        "rush": [round((at_s - windows[0].start_s) / row_s, 2) for at_s in rush_s],  # in windows
     }
     throughput = Working(
         "Throughput",
@@ -96,7 +115,7 @@ def compute(
         f"{speed} tokens/s",
     )
     return Run(
-        frames=[Frame(*_story(results, windows, late), state, readouts)],
+        frames=[Frame(*_story(results, windows, rush_s[1]), state, readouts)],
         math=(throughput, cost.working),
         python=Snippet(
             f"import inferlab\nfrom {evening.__module__} import evening\n"
@@ -114,8 +133,9 @@ def compute(
 FIGURE = Figure(
     kind="calculator",
     title="Does the queue end when the rush does?",
-    blurb="Make the evening longer, and the same rush leaves a far longer queue. Then find the "
-    "cheapest way to clear it.",
+    blurb="Each row is the kitchen a little later. Make the evening longer, and the same rush "
+    "leaves "
+    "a far longer queue. Then find the cheapest way to clear it.",
     inputs=(
         replace(CROWD, default="retrieval"),
         choices.model(names=("llama-3.1-8b", "llama-3.1-70b", "llama-3.1-405b")),
@@ -127,7 +147,11 @@ FIGURE = Figure(
         ),
         Slider("rush", "Load in the rush", tuple(range(1, 11)), 4, unit="orders a second"),
     ),
-    legend={"token": "Orders", "kv": "KV cache", "stall": "Queueing, or late"},
+    legend={
+        "token": "Diners",
+        "kv": "KV cache",
+        "stall": f"Queueing, or late (over {duration(PROMISE.ttft_s)})",
+    },
     basis=f"Simulated in FP8. {choices.SPEED_BASIS}",
     compute=compute,
 )
