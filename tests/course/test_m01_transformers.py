@@ -115,3 +115,12 @@ def test_the_bias_evens_out_mixed_traffic_but_not_traffic_that_is_all_alike(expe
 @pytest.mark.parametrize("order", ["\u0301", "?", "z" * 60, "寿司 <end> {x}"])
 def test_any_text_gives_a_figure(name, order):
     assert all(frame["caption"] for frame in run(name, order=order)["frames"])
+
+
+def test_the_scores_follow_the_vectors_and_router_that_are_drawn_and_the_bias_shifts_them():
+    plain, balanced = (run("expert_routing", balanced=each)["scene"] for each in (False, True))
+    drawn = np.array(plain["vectors"]) @ np.array(plain["router"]).T
+    assert np.corrcoef(drawn.ravel(), np.ravel(plain["scores"]))[0, 1] > 0.9
+    shifted = np.array(plain["scores"]) + balanced["bias"]
+    assert np.array(balanced["scores"]) == pytest.approx(shifted, abs=0.016)
+    assert any(balanced["bias"])

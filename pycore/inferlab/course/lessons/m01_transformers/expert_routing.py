@@ -9,6 +9,7 @@ from random import Random
 
 import numpy as np
 
+from inferlab.course import small_model
 from inferlab.course.figure import Figure, Frame, Readout, Run, Snippet
 from inferlab.course.inputs import Choice, Switch
 from inferlab.nn import layers, routing, tokenizer
@@ -38,12 +39,15 @@ def _traffic(kind: str, count: int) -> tuple[list[int], Array]:
     return tokens[:count], np.concatenate(vectors)[:count]
 
 
-def _scores(vectors: Array, experts: int) -> Array:
-    random, width = Random(_SEED), vectors.shape[1]
-    router = np.array(
+def _router(experts: int, width: int) -> Array:
+    random = Random(_SEED)
+    return np.array(
         [[random.gauss(0, _ROUTER_SPREAD) for _ in range(width)] for _ in range(experts)]
     )
-    return layers.sigmoid(vectors @ router.T)  # [tokens, experts]
+
+
+def _scores(vectors: Array, experts: int) -> Array:
+    return layers.sigmoid(vectors @ _router(experts, vectors.shape[1]).T)  # [tokens, experts]
 
 
 @cache
@@ -88,7 +92,8 @@ def _why(traffic: str, balanced: bool) -> str:
 
 def compute(experts: int, active: int, traffic: str, balanced: bool) -> Run:
     tokens, vectors = _traffic(traffic, BATCH)
-    scores = _scores(vectors, experts) + (_bias(experts, active) if balanced else 0)
+    bias = _bias(experts, active) if balanced else np.zeros(experts)
+    scores = _scores(vectors, experts) + bias
     chosen = routing.choose(scores, active)
     most, coverage = (
         int(routing.loads(chosen, experts).max()),
@@ -98,6 +103,9 @@ def compute(experts: int, active: int, traffic: str, balanced: bool) -> Run:
         scene={
             "pieces": tokenizer.pieces(tokens),
             "scores": scores.round(2).tolist(),
+            "vectors": small_model.shades(vectors),
+            "router": small_model.shades(_router(experts, vectors.shape[1])),
+            "bias": bias.round(2).tolist(),
             "chosen": chosen.tolist(),
             "most": most,
         },
@@ -122,9 +130,10 @@ def compute(experts: int, active: int, traffic: str, balanced: bool) -> Run:
 FIGURE = Figure(
     kind="loop",
     title="Where does a mixture of experts send each token?",
-    blurb="Watch a batch fill, and see how soon it needs every expert. Balance the router, then "
-    "change the traffic. This is an illustration: the token vectors are the small model’s, but the "
-    "router is random, not trained.",
+    blurb="A score is the token’s vector times one row of the router, squeezed between 0 and 1. "
+    "See how "
+    "soon a batch needs every expert. Balance the router, then change the traffic. The vectors are "
+    "the small model’s, but the router is random, not trained.",
     inputs=(
         Choice("experts", "Experts", {count: str(count) for count in (8, 16)}, 8),
         Choice("active", "Used by a token", {count: str(count) for count in (1, 2, 4)}, 2),
@@ -133,8 +142,8 @@ FIGURE = Figure(
     ),
     legend={
         "token": "Tokens",
-        "weights": "Experts’ weights",
-        "compute": "Running",
+        "weights": "Weights",
+        "compute": "Chosen",
         "stall": "Above an even share",
     },
     basis="Real routing rule, untrained router",
