@@ -1,5 +1,6 @@
 """Module 08's claims, against naive caches and arithmetic done here."""
 
+from itertools import chain, groupby, pairwise
 from random import Random
 
 import pytest
@@ -106,3 +107,19 @@ def test_the_winner_changes_at_the_break_even_link():
         for by in (0.5, 1, 2)
     ]
     assert [each.split()[0] for each in headlines] == ["Recomputing", "It", "Loading"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"gpu": 4, "cpu": 5, "ssd": 7}, {"cpu": 0, "chats": 10}])
+def test_only_the_returning_chat_rises_and_each_chat_lies_together_in_a_tier(settings):
+    scene = run(LESSON, "memory_tiers", **settings)["scene"]
+    levels = [
+        {block: level for level, shelf in enumerate(shelves) for block in shelf}
+        for shelves in scene["shelves"]
+    ]
+    for back, (was, now) in zip(scene["returns"], pairwise(levels), strict=True):
+        risen = {block[0] for block in now if now[block] < was.get(block, 3)}
+        assert risen <= {back["name"]}
+        assert [now[f"{back['name']}{n}"] for n in (1, 2, 3)] == [0, 0, 0]
+    for shelf in chain.from_iterable(scene["shelves"]):
+        chats = [block[0] for block in shelf]
+        assert len(list(groupby(chats))) == len(set(chats))

@@ -1,207 +1,186 @@
-// Three shelves of blocks, each ordered by last use, and what every return has cost.
+// Every block as a thread through time. It sinks as others are used, and leaps up when it is wanted.
 
 import { colour, tint } from "figure/colours.js";
-import { arrow, group, line, path, rect, text, times } from "figure/svg.js";
+import { group, hatched, line, rect, text } from "figure/svg.js";
+import { wire } from "figure/tokens.js";
 
 /**
  * @typedef {{name: string, blocks: number, size: string, speed: string}} Tier
- * @typedef {{name: string, from: number, seconds: number, label: string}} Return
- * @typedef {{tiers: Tier[], returns: Return[], cold: number}} Scene
  * @typedef {{
- *   shelves: string[][], origins: Record<string, number>, dropped: string[], found: number[],
- *   sunk: number[], returns: number
- * }} State
- * @typedef {{left: number, pitch: number, narrow: boolean}} Grid
+ *   name: string, from: number, seconds: number, label: string, origins: Record<string, number>
+ * }} Return `origins` has the tier that each of its blocks came from.
+ * @typedef {{tiers: Tier[], shelves: string[][][], returns: Return[], cold: number}} Scene
+ *   `shelves` has each tier's blocks before the first return, and then after each.
+ * @typedef {{
+ *   x: (moment: number) => number, tops: number[], slot: number, post: number, narrow: boolean
+ * }} Layout `tops` has each tier's upper edge, and then that of the dropped.
  */
 
-const ROW = 98, TOP = 30, BLOCK_HEIGHT = 40;
+const TOP = 30, ROOM = 300, GAP = 12, GONE = 3, BIN = 22, WAITS = 44;
+const QUIET = { size: 12, fill: colour.soft }, MIDDLE = /** @type {const} */ ("middle");
 /** By the tier that a block came from. The last is nowhere: it was computed again. */
-const ORIGINS = [
-  { fill: colour.kv, name: "GPU" },
-  { fill: colour.memory, name: "CPU" },
-  { fill: colour.memory, name: "SSD" },
-  { fill: colour.compute, name: "recomputed" },
-];
+const ORIGINS = [colour.kv, colour.memory, colour.memory, colour.compute];
 
-/** @type {(level: number) => number} */
-const shelfY = (level) => TOP + level * ROW;
-
-/**
- * @param {Tier} tier
- * @param {number} level
- * @param {Grid} grid
- * @returns {Shape}
- */
-function shelf({ name, blocks, size, speed }, level, { left, pitch, narrow }) {
-  const about = blocks ? `${size}, ${speed}` : "none";
-  return group(
-    { key: name, y: shelfY(level) },
-    blocks > 0 &&
-      rect({
-        x: left - 5,
-        y: -5,
-        width: blocks * pitch + 7,
-        height: BLOCK_HEIGHT + 10,
-        rx: 7,
-        fill: tint(colour.memory, 0.14),
-        stroke: tint(colour.memory, 0.6),
-      }),
-    times(
-      blocks,
-      (i) =>
-        rect({
-          key: i,
-          x: left + i * pitch,
-          y: 0,
-          width: pitch - 3,
-          height: BLOCK_HEIGHT,
-          rx: 4,
-          fill: colour.stage,
-        }),
+/** @type {(shelves: string[][], layout: Layout) => Map<string, number>} Each block's middle. */
+const heights = (shelves, { tops, slot }) =>
+  new Map(
+    shelves.flatMap((names, level) =>
+      names.map((name, place) => [name, tops[level] + (place + 0.5) * slot])
     ),
-    text(name, left - 4, -17, { size: narrow ? 12 : 14, bold: true }),
-    text(about, left + (level === 1 ? 94 : 38) * (narrow ? 0.87 : 1), -17, {
-      size: narrow ? 11 : 12,
-      fill: colour.soft,
-    }),
   );
-}
 
-/**
- * @param {string} name
- * @param {number} place
- * @param {number} level
- * @param {State} state
- * @param {Grid} grid
- * @returns {Shape}
- */
-function block(name, place, level, { origins, shelves }, { left, pitch }) {
-  const isWanted = name in origins, isDropped = level === shelves.length, width = pitch - 3;
-  const resting = isDropped ? tint(colour.stall, 0.14) : tint(colour.kv, 0.34);
-  const height = isDropped ? 26 : BLOCK_HEIGHT;
-  return group(
-    { key: name, x: left + place * pitch, y: shelfY(level) - (isDropped ? 6 : 0) },
-    rect({
-      x: 0,
-      y: 0,
-      width,
-      height,
-      rx: 4,
-      fill: isWanted ? ORIGINS[origins[name]].fill : resting,
-      stroke: isDropped ? colour.stall : "none",
-      strokeDasharray: "3 2",
-    }),
-    text(name, width / 2, height / 2, {
-      size: pitch < 30 ? 11 : 14,
-      bold: true,
-      anchor: "middle",
-      fill: isWanted ? colour.stage : colour.ink,
-    }),
-  );
-}
-
-/**
- * Arrows for this step: up the left side to the GPU, and down between the shelves.
- * @param {State} state
- * @param {Grid} grid
- * @param {number} downX
- * @returns {Shapes}
- */
-function moves({ found, sunk }, { left }, downX) {
-  const middle = BLOCK_HEIGHT / 2, goal = shelfY(0) + middle, side = left - 20;
+/** @type {(scene: Scene, moment: number, isNow: boolean, layout: Layout) => Shapes} */
+function threads({ shelves, returns }, moment, isNow, layout) {
+  const { x, tops, slot, post } = layout, { origins } = returns[moment - 1];
+  const [was, now] = [moment - 1, moment].map((at) => heights(shelves[at], layout));
+  const bin = tops[GONE] + BIN / 2,
+    [left, right] = [x(moment - 1) + post / 2, x(moment) - post / 2];
+  /** @type {(from: number, to: number, stroke: string, strokeOpacity: number) => Shape} */
+  const thread = (from, to, stroke, strokeOpacity) =>
+    wire(left, from, right, to, {
+      stroke,
+      strokeOpacity,
+      strokeWidth: Math.min(slot - 2.5, (right - left) / 7),
+      strokeLinecap: "butt",
+    });
   return [
-    [1, 2].map((level) =>
-      found[level] > 0 && group(
-        { key: `up${level}` },
-        path(`M${left - 6} ${shelfY(level) + middle}H${side + 6}q-6 0-6-6V${goal + 6}q0-6 6-6`, {
-          stroke: colour.memory,
-          strokeWidth: 2.5,
-        }),
-        arrow(side + 6, goal, left - 6, goal, { stroke: colour.memory, strokeWidth: 2.5 }),
+    [...was].map(([name, y]) => {
+      if (origins[name] === GONE || !now.has(name)) return thread(y, bin, colour.stall, 0.7);
+      return !(name in origins) && thread(y, now.get(name) ?? y, colour.kv, isNow ? 0.5 : 0.26);
+    }),
+    Object.entries(origins).map(([name, level]) =>
+      now.has(name) &&
+      thread(
+        level === GONE ? bin : was.get(name) ?? bin,
+        now.get(name) ?? 0,
+        ORIGINS[level],
+        isNow ? 1 : 0.6,
       )
     ),
-    sunk.map((count, level) => {
-      const ink = level === sunk.length - 1 ? colour.stall : colour.kv, y = shelfY(level) - 10;
-      return count > 0 && group(
-        { key: `down${level}` },
-        arrow(downX, y - 38, downX, y, { stroke: ink, strokeWidth: 2.5 }),
-        text(`${count} ${ink === colour.kv ? "down" : "out"}`, downX + 9, y - 20, {
-          size: 12,
+  ];
+}
+
+/** @type {(scene: Scene, moment: number, isNow: boolean, layout: Layout) => Shapes} */
+function stack({ shelves, returns }, moment, isNow, layout) {
+  const { x, tops, slot, post } = layout, origins = returns[moment - 1]?.origins ?? {};
+  return shelves[moment].map((names, level) =>
+    // A chat's blocks that lie together share one box and one letter.
+    [...Map.groupBy(names, (name) => name[0])].map(([chat, own]) => {
+      const y = tops[level] + names.indexOf(own[0]) * slot, height = own.length * slot;
+      const isWanted = own[0] in origins, tone = isWanted ? ORIGINS[origins[own[0]]] : colour.kv;
+      const fill = isNow ? tone : tint(tone, 0.42);
+      return group(
+        { key: own[0], x: x(moment), y },
+        rect({ x: -post / 2, y: 0.75, width: post, height: height - 1.5, rx: 3, fill }),
+        height >= 12 && text(chat, 0, height / 2, {
+          size: post > 20 ? 13 : 11,
           bold: true,
-          fill: ink,
+          anchor: MIDDLE,
+          fill: isNow ? colour.stage : colour.ink,
         }),
       );
-    }),
-  ];
+    })
+  );
 }
 
-/**
- * @param {Scene} scene
- * @param {number} done
- * @param {number} width
- * @param {number} pitch
- * @returns {Shapes}
- */
-function history({ returns, cold }, done, width, pitch) {
-  const room = width - 76;
+/** @type {(tiers: Tier[], layout: Layout, left: number, width: number) => Shapes} */
+function bands(tiers, { tops, slot, narrow }, left, width) {
   return [
-    text("First token at each return", 0, 13, { size: 14, bold: true }),
-    returns.map(({ name, from, seconds, label }, i) => {
-      const length = room * seconds / cold, origin = ORIGINS[from], isInside = length > room / 2;
+    tiers.map(({ name, blocks, size, speed }, level) => {
+      const y = tops[level], height = blocks * slot, short = name.split(" ")[0];
+      const box = { x: left, y: y - 3, width: width - left - 1, height: height + 6, rx: 5 };
       return group(
-        { key: i, y: 28 + i * pitch },
-        text(name, 0, 9, { bold: true, fill: i < done ? colour.ink : colour.faint }),
-        rect({ x: 18, y: 0, width: room, height: 18, rx: 3, fill: tint(colour.plain, 0.08) }),
-        rect({ x: 18, y: 0, width: i < done ? length : 0, height: 18, rx: 3, fill: origin.fill }),
-        i < done && [
-          text(origin.name, isInside ? 24 : 24 + length, 9, {
-            size: 11,
-            fill: isInside ? colour.stage : colour.soft,
-          }),
-          text(label, width, 9, { size: 12, bold: i === done - 1, anchor: "end" }),
-        ],
+        { key: name },
+        rect({ ...box, fill: tint(colour.memory, 0.1), stroke: tint(colour.memory, 0.45) }),
+        text(
+          narrow ? short : `${name}: ${blocks ? size : "none"}`,
+          0,
+          y + Math.min(8, height / 2),
+          {
+            size: narrow ? 11 : 13,
+            bold: true,
+            fill: blocks ? colour.ink : colour.faint,
+          },
+        ),
+        !narrow && height > 30 && text(speed, 0, y + 25, QUIET),
       );
     }),
+    hatched({ x: left, y: tops[GONE], width: width - left - 1, height: BIN }),
+    text(narrow ? "Lost" : "Dropped", 0, tops[GONE] + BIN / 2, {
+      size: narrow ? 11 : 13,
+      bold: true,
+      fill: colour.stall,
+    }),
   ];
 }
 
 /**
- * @param {View<Scene, State>} view
+ * @param {View<Scene, {returns: number}>} view
  * @returns {Picture}
  */
-export default function draw({ scene, state, width, narrow }) {
-  const side = narrow ? width : 250, left = 24, right = narrow ? width - 4 : width - side - 34;
-  const longest = Math.max(9, ...scene.tiers.map((tier) => tier.blocks));
-  const grid = { left, pitch: (right - left) / longest, narrow }, floor = shelfY(3) + 26;
+export default function draw({ scene, state: { returns: now }, width, narrow }) {
+  const { tiers, returns, shelves, cold } = scene,
+    left = narrow ? 30 : 142,
+    post = narrow ? 12 : 24;
+  const slot = (ROOM - 3 * GAP) / tiers.reduce((sum, tier) => sum + tier.blocks, 0), tops = [TOP];
+  for (const { blocks } of tiers) tops.push(tops[tops.length - 1] + blocks * slot + GAP);
+  const edge = post / 2 + 7, pitch = (width - left - 2 * edge) / returns.length;
+  /** @type {Layout} */
+  const layout = { x: (moment) => left + edge + moment * pitch, tops, slot, post, narrow };
+  const { x } = layout, floor = tops[GONE] + BIN + WAITS + 26;
   return {
-    height: narrow ? floor + 262 : floor + 4,
+    height: floor + 24,
     shapes: [
-      scene.tiers.map((tier, level) => shelf(tier, level, grid)),
-      text("Dropped", left - 4, shelfY(3) - 21, {
-        size: narrow ? 12 : 14,
-        bold: true,
-        fill: colour.stall,
+      bands(tiers, layout, left, width),
+      text(narrow ? "Back" : "Who comes back", 0, 11, { ...QUIET, size: narrow ? 11 : 12 }),
+      narrow
+        ? text("First token, ms", 0, floor + 14, QUIET)
+        : text("First token after", 0, floor - 8, QUIET),
+      line(left, floor, width, floor),
+      shelves.map((_, moment) => {
+        const back = returns[moment - 1], isNow = moment === now;
+        const tall = back ? Math.max(2, WAITS * back.seconds / cold) : 0;
+        const words = { size: narrow ? 11 : 12, bold: isNow, anchor: MIDDLE };
+        const under = x(moment) - pitch / 2;
+        return group(
+          { key: moment, ...(moment > now && { opacity: 0.62, "data-dimmed": true }) },
+          back && [
+            threads(scene, moment, isNow, layout),
+            text(back.name, under, 11, { ...words, size: isNow ? 16 : 13 }),
+            rect({
+              x: under - 0.3 * pitch,
+              y: floor - tall,
+              width: 0.6 * pitch,
+              height: tall,
+              fill: ORIGINS[back.from],
+            }),
+            text(
+              narrow ? back.label.replace(" ms", "") : back.label,
+              under,
+              floor - tall - 9,
+              words,
+            ),
+            pitch > 66 &&
+            text(["on GPU", "from CPU", "from SSD", "recomputed"][back.from], under, floor + 13, {
+              ...QUIET,
+              size: 11,
+              anchor: MIDDLE,
+            }),
+          ],
+          stack(scene, moment, isNow, layout),
+        );
       }),
-      !state.dropped.length &&
-      text(
-        state.sunk[3] ? "the returning chat’s own blocks" : "nothing this time",
-        left - 4,
-        shelfY(3) + 2,
-        {
-          key: "none",
-          size: 12,
-          fill: colour.faint,
-        },
-      ),
-      moves(state, grid, left + (narrow ? 216 : 256)),
-      [...state.shelves, state.dropped].map((names, level) =>
-        names.map((name, place) => block(name, place, level, state, grid))
-      ),
-      !narrow && line(right + 18, 4, right + 18, floor, { stroke: colour.grid }),
-      group(
-        { key: "history", x: width - side, y: narrow ? floor + 8 : 0 },
-        history(scene, state.returns, side, narrow ? 22 : 32),
-      ),
+      rect({
+        key: "now",
+        x: x(now - 1) + post / 2,
+        y: 1,
+        width: pitch + 3,
+        height: tops[GONE] + BIN + 3,
+        rx: 6,
+        fill: "none",
+        stroke: colour.ink,
+        strokeWidth: 1.5,
+      }),
     ],
   };
 }

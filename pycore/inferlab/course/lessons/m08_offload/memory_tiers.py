@@ -78,12 +78,10 @@ def compute(chats: int, gpu: int, cpu: int, ssd: int) -> Run:
                 "from": max(found),
                 "seconds": round(ttft_s, 6),
                 "label": duration(ttft_s, 2),
+                "origins": origins,
             }
         )
         state = {
-            "shelves": after[index],
-            "origins": origins,
-            "dropped": [block for block in was if block not in now],
             "found": [found[level] for level in range(GONE + 1)],
             "sunk": [sunk[level] for level in range(GONE + 1)],
             "returns": len(returns),
@@ -113,6 +111,7 @@ def compute(chats: int, gpu: int, cpu: int, ssd: int) -> Run:
                 }
                 for name, blocks, speed in zip(TIERS, capacities, speeds, strict=True)
             ],
+            "shelves": [after[index] for index in range(chats - 1, len(order))],
             "returns": returns,
             "cold": round(cold_s, 6),
         },
@@ -145,7 +144,8 @@ FIGURE = Figure(
     kind="stepper",
     title="Where does a chat’s cache go while its user is away?",
     blurb=f"Each chat has left {_CHAT_TOKENS:,} tokens of KV, drawn as {_CHAT_BLOCKS} large "
-    "blocks, and now they come back at random. The tiers are cut down to fit the page. Take one "
+    "blocks, and now they come back at random. Follow one as it sinks. The tiers are cut down to "
+    "fit the page. Take one "
     "away, or add chats.",
     inputs=(
         Slider("chats", "Chats", tuple(range(2, 11)), 8),

@@ -77,7 +77,7 @@ FIGURE = Figure(
         Switch("running", "Line 1 keeps running", False),
     ),
     legend={
-        "kv": "Cached, bright where reused",
+        "kv": "Cached, solid where reused",
         "compute": "Just computed",
         "token": "Still to compute",
         "stall": "Evicted",
