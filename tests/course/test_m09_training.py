@@ -64,3 +64,17 @@ def test_fewer_bits_and_larger_groups_mean_more_error_and_then_another_reply():
     assert fine["state"]["after"] == fine["state"]["before"]
     assert coarse["state"]["after"] != coarse["state"]["before"]
     assert readouts(grouped)["Bits a weight, with scales"] == "4"
+
+
+@pytest.mark.parametrize("chosen", [{}, {"length": "full"}, {"beta": 0.5, "greeting": "heard"}])
+def test_the_leash_rests_on_the_likeliest_reply_and_no_reply_is_above_it(chosen):
+    result = run(LESSON, "reward_leash", **chosen)
+    away = [reply["surprise"] for reply in result["scene"]["replies"]]
+    for frame in result["frames"][-20:]:
+        state, leash = frame["state"], frame["state"]["leash"]
+        below = [
+            leash["height"] + leash["slope"] * surprise - reward
+            for surprise, reward in zip(away, state["rewards"], strict=True)
+        ]
+        likeliest = state["chances"].index(max(state["chances"]))
+        assert (min(below), below[likeliest]) == pytest.approx((0, 0), abs=0.02)

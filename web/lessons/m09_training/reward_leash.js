@@ -1,98 +1,128 @@
-// The reward model's weights, each reply's reward and chance, and how far the leash has run out.
+// Replies on a map of reward against distance from home. The leash is a line that tilts onto them.
 
-import { curve, marker, plot } from "figure/charts.js";
+import { plot } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
-import { group, hatched, line, rect, text } from "figure/svg.js";
+import { spread, textWidth } from "figure/labels.js";
+import { circle, clamp, group, line, path, rect, text } from "figure/svg.js";
+import { wire } from "figure/tokens.js";
 
 /**
+ * @typedef {{slope: number, height: number, label: string}} Leash
+ * @typedef {{text: string, isRight: boolean, surprise: number}} Reply
  * @typedef {{
- *   replies: {text: string, isRight: boolean}[], features: string[], reference: number[],
- *   frontier: [number, number][], peaks: {weight: number, reward: number}
+ *   replies: Reply[], features: string[], reference: number[], rewardRange: number[],
+ *   largestWeight: number, earlierLeashes: Leash[]
  * }} Scene
  * @typedef {{
- *   weights: number[], rewards: number[], chances: number[], labels: string[],
- *   point: [number, number], isChasing: boolean
+ *   weights: number[], rewards: number[], chances: number[], labels: string[], leash: Leash | null
  * }} State
+ * @typedef {ReturnType<typeof plot>} Chart
  */
 
 const QUIET = { size: 12, fill: colour.soft }, END = /** @type {const} */ ("end");
 
-/** @type {(share: number, axis: number, y: number, reach: number, tone: string) => Shapes} */
-function signedBar(share, axis, y, reach, tone) {
-  const width = reach * Math.min(1, Math.abs(share)), fill = share < 0 ? tint(tone, 0.5) : tone;
-  return [
-    rect({ x: share < 0 ? axis - width : axis, y: y - 6, width, height: 12, rx: 2, fill }),
-    line(axis, y - 9, axis, y + 9, { stroke: colour.faint }),
-  ];
+/** @type {(chance: number, narrow: boolean) => number} */
+const radius = (chance, narrow) => Math.max(3.5, (narrow ? 20 : 28) * Math.sqrt(chance));
+/** @type {(reply: Reply) => string} */
+const toneOf = ({ isRight }) => isRight ? colour.token : colour.stall;
+/** @type {(reply: Reply) => string} */
+const said = ({ text: words, isRight }) => `${isRight ? "" : "✗ "}${words}`;
+
+/** @type {(scene: Scene, state: State, left: number, width: number) => Shapes} */
+function rewardModel({ features, largestWeight }, { weights }, left, width) {
+  const pitch = (width - left + 16) / features.length, room = pitch - 16;
+  return features.map((name, i) => {
+    const length = room / 2 * weights[i] / largestWeight, track = { y: 12, height: 9, rx: 2 };
+    const signed = `${weights[i] < 0 ? "−" : "+"}${Math.abs(weights[i]).toFixed(2)}`;
+    return group(
+      { x: left + i * pitch },
+      text(name, 0, 0, { size: 12 }),
+      text(signed, room, 0, { size: 12, bold: true, anchor: END, fill: colour.weights }),
+      rect({ ...track, x: 0, width: room, fill: tint(colour.weights, 0.14) }),
+      rect({
+        ...track,
+        x: room / 2 + Math.min(0, length),
+        width: Math.abs(length),
+        fill: colour.weights,
+      }),
+      line(room / 2, 9, room / 2, 24, { stroke: colour.soft }),
+    );
+  });
 }
 
-/** @type {(scene: Scene, state: State, width: number) => Shapes} */
-function rewardModel({ features, peaks }, { weights, isChasing }, width) {
-  const reach = (width - 132) / 2;
-  return [
-    text("1. What the reward model learns", 0, 10, {
-      bold: true,
-      fill: isChasing ? colour.soft : colour.ink,
-    }),
-    features.map((name, i) => [
-      text(name, 0, 40 + 26 * i, { size: 12 }),
-      signedBar(weights[i] / peaks.weight, 88 + reach, 40 + 26 * i, reach, colour.weights),
-      text(weights[i].toFixed(2).replace("-", "−"), width, 40 + 26 * i, { size: 12, anchor: END }),
-    ]),
-  ];
-}
-
-/** @type {(scene: Scene, state: State, box: Box) => Shapes} */
-function leash({ frontier }, { point, isChasing }, box) {
-  const [far, high] = frontier[frontier.length - 1];
-  const { x, y, axes } = plot(
-    { ...box, y: box.y + 20, height: box.height - 20 },
-    { from: 0, to: Math.max(1, 1.05 * far), title: "KL from the starting model" },
-    { from: 0, to: Math.max(0.5, 1.1 * high), title: "Reward gained" },
+/** @type {(leash: Leash, chart: Chart) => number[]} Where it enters and leaves the map, in pixels. */
+function across({ slope, height }, { x, y, area }) {
+  const rise = (y(0) - y(slope)) / (x(1) - x(0)), start = y(height) + rise * (x(0) - area.x);
+  const [from, to] = [area.y + area.height, area.y].map((edge) =>
+    clamp((start - edge) / rise, 0, area.width)
   );
-  const passed = [...frontier.filter(([strayed]) => strayed < point[0]), point];
+  return [area.x + from, start - rise * from, area.x + to, start - rise * to];
+}
+
+/** @type {(scene: Scene, leash: Leash, chart: Chart) => Shapes} */
+function leashLine({ earlierLeashes }, leash, chart) {
+  const [x1, y1, x2, y2] = across(leash, chart), { x, y, width, height } = chart.area;
+  const words = `The leash: slope ${leash.label}`, style = { bold: true, fill: colour.compute };
+  const half = textWidth(words, style) / 2;
   return [
-    text("2. The leash is let out", box.x, box.y + 8, {
-      bold: true,
-      fill: isChasing ? colour.ink : colour.soft,
+    path(`M${x1} ${y1}L${x2} ${y2}H${x + width}V${y + height}H${x1}Z`, {
+      fill: colour.compute,
+      fillOpacity: 0.06,
     }),
-    axes,
-    curve(frontier.map(([a, b]) => [x(a), y(b)]), {
-      stroke: colour.faint,
-      strokeWidth: 1.5,
-      strokeDasharray: "3 4",
+    earlierLeashes.filter(({ slope }) => slope > leash.slope).map((each) => {
+      const [a, b, c, d] = across(each, chart);
+      return line(a, b, c, d, { stroke: colour.compute, strokeOpacity: 0.22 });
     }),
-    curve(passed.map(([a, b]) => [x(a), y(b)]), { stroke: colour.compute, strokeWidth: 3 }),
-    marker(x(point[0]), y(point[1]), colour.compute, "policy"),
+    line(x1, y1, x2, y2, { key: "leash", stroke: colour.compute, strokeWidth: 3 }),
+    text(words, clamp(x2, x + half + 24, x + width - half), y - 14, { ...style, anchor: "middle" }),
   ];
 }
 
-/** @type {(scene: Scene, state: State, width: number) => Shapes} */
-function replies(scene, state, width) {
-  const isStacked = width < 540, pitch = isStacked ? 38 : 35, reach = isStacked ? 44 : 36;
-  const axis = (isStacked ? 0 : 318) + reach, start = axis + reach + 16, room = width - start - 42;
-  return [
-    text("Reward", axis, 10, { ...QUIET, anchor: "middle" }),
-    text(room > 150 ? "Chance now (mark: at the start)" : "Chance (mark: start)", start, 10, QUIET),
-    !isStacked && text("What the model might say", 0, 10, { bold: true }),
-    scene.replies.map(({ text: words, isRight }, i) => {
-      const y = isStacked ? 16 : 0, mark = start + room * scene.reference[i];
-      const bar = { x: start, y: y - 7, width: room * state.chances[i], height: 14 };
+/**
+ * Right replies crowd at home, so they are named in the margin. Wrong ones are named where they lie.
+ * @type {(scene: Scene, state: State, chart: Chart, margin: number, narrow: boolean) => Shapes}
+ */
+function bubbles({ replies, reference }, { rewards, chances, labels }, chart, margin, narrow) {
+  const { x, y, area } = chart, all = replies.map((reply, i) => ({ ...reply, i }));
+  return [true, false].map((side) => {
+    const own = all.filter(({ isRight }) => isRight === side);
+    const wanted = own.map(({ i }) => ({
+      at: y(rewards[i]) + (side ? 0 : radius(chances[i], narrow) + 12),
+      size: side ? 24 : 17,
+    }));
+    const rows = spread(wanted, area.y, area.y + area.height);
+    return own.map((reply, row) => {
+      const { i } = reply, [cx, cy] = [x(reply.surprise), y(rewards[i])], tone = toneOf(reply);
+      const words = narrow ? `${i + 1}` : `${said(reply)} (${labels[i]})`;
+      const style = { size: 12, bold: chances[i] > 0.3, fill: side ? colour.ink : tone };
+      const long = textWidth(words, style), r = radius(chances[i], narrow);
+      const end = side ? margin - 6 : Math.min(cx + long / 2, area.x + area.width);
       return group(
-        { key: i, y: (isStacked ? 32 : 40) + i * pitch },
-        text(`${isRight ? "" : "✗ "}${words}`, 0, 0, {
-          size: 12,
-          fill: isRight ? colour.ink : colour.stall,
+        { key: i },
+        side && wire(margin - 2, rows[row], area.x - 26, cy, { stroke: tint(tone, 0.45) }),
+        side && line(area.x, cy, cx, cy, { stroke: tint(tone, 0.45) }),
+        circle({
+          cx,
+          cy,
+          r,
+          fill: tone,
+          fillOpacity: r > 4 ? 0.4 : 1,
+          stroke: tone,
+          strokeWidth: 1.5,
         }),
-        signedBar(state.rewards[i] / scene.peaks.reward, axis, y, reach, colour.compute),
-        rect({ ...bar, width: room, fill: tint(colour.grid, 0.6) }),
-        rect({ ...bar, fill: isRight ? colour.token : tint(colour.stall, 0.4) }),
-        !isRight && hatched(bar),
-        line(mark, y - 9, mark, y + 9, { stroke: colour.ink, strokeWidth: 1.5 }),
-        text(state.labels[i], width, y, { size: 12, anchor: END }),
+        side &&
+          circle({
+            cx,
+            cy,
+            r: radius(reference[i], narrow),
+            fill: "none",
+            stroke: tone,
+            strokeDasharray: "2 3",
+          }),
+        text(words, end, rows[row], { ...style, anchor: END }),
       );
-    }),
-  ];
+    });
+  });
 }
 
 /**
@@ -100,13 +130,49 @@ function replies(scene, state, width) {
  * @returns {Picture}
  */
 export default function draw({ scene, state, width, narrow }) {
-  const side = narrow ? width : width * 0.28, left = narrow ? 0 : side + 32;
+  const [low, high] = scene.rewardRange, pad = 0.17 * (high - low), margin = narrow ? 16 : 276;
+  const box = {
+    x: margin + 6,
+    y: narrow ? 66 : 46,
+    width: width - margin - 6,
+    height: narrow ? 340 : 400,
+  };
+  const furthest = Math.max(...scene.replies.map(({ surprise }) => surprise));
+  const chart = plot(box, {
+    from: -0.07 * furthest,
+    to: 1.08 * furthest,
+    title: "Surprise to the starting model, in nats",
+  }, {
+    from: low - pad,
+    to: high + pad,
+    title: "Reward",
+    format: (reward) => `${+reward.toFixed(1)}`.replace("-", "−"),
+  });
+  const foot = box.y + box.height;
   return {
-    height: narrow ? 720 : 410 - (width - left < 540 ? 0 : 34),
+    height: foot + (narrow ? 18 + 19 * scene.replies.length : 0),
     shapes: [
-      rewardModel(scene, state, side),
-      leash(scene, state, { x: 0, y: 122, width: side, height: narrow ? 180 : 250 }),
-      group({ x: left, y: narrow ? 312 : 0 }, replies(scene, state, width - left)),
+      text("What the reward model has learnt", 0, narrow ? 9 : 16, { bold: true }),
+      group({ y: narrow ? 32 : 10 }, rewardModel(scene, state, narrow ? 0 : box.x, width)),
+      chart.axes,
+      group({ key: "leash" }, state.leash && leashLine(scene, state.leash, chart)),
+      bubbles(scene, state, chart, margin, narrow),
+      !narrow && [
+        text("Replies, and their chances", 0, box.y + 9, { bold: true }),
+        text("A dashed ring is the chance at the start", 0, box.y + 27, QUIET),
+      ],
+      narrow && scene.replies.map((reply, i) => {
+        const y = foot + 20 + 19 * i, bold = state.chances[i] > 0.3;
+        return [
+          text(i + 1, 13, y, { ...QUIET, size: 11, anchor: END }),
+          text(said(reply), 18, y, {
+            size: 11,
+            bold,
+            fill: reply.isRight ? colour.ink : colour.stall,
+          }),
+          text(state.labels[i], width, y, { size: 11, bold, anchor: END }),
+        ];
+      }),
     ],
   };
 }

@@ -1,6 +1,7 @@
 """A reward model learns from three choices, and then the model chases it on a leash."""
 
 from functools import partial
+from math import log
 
 import numpy as np
 
@@ -62,8 +63,13 @@ def _frame(differences: Array, weights: Array, beta: float | None) -> Frame:
         "rewards": np.round(rewards, 2).tolist(),
         "chances": np.round(chances, 3).tolist(),
         "labels": [chance(share) for share in chances],
-        "point": [round(strayed, 3), round(gained, 3)],
-        "isChasing": bool(beta),
+        # The likeliest reply has the most reward − β × surprise, so this line rests on it.
+        "leash": beta
+        and {
+            "slope": round(beta, 4),
+            "height": round(float((rewards + beta * np.log(reference)).max()), 3),
+            "label": f"β = {number(beta, 2)}",
+        },
     }
     readouts = (
         Readout("Reward gained", _signed(gained), "compute"),
@@ -85,17 +91,18 @@ def compute(beta: float, **chosen: str) -> Run:
     frames += [frame(weights, beta * (_CHASING / n) ** 2) for n in range(1, _CHASING + 1)]
     rewards = features @ weights
     strayed = kl(leashed(reference, rewards, beta), reference)
-    slack = [frame(weights, 20 * 0.8**n).state["point"] for n in range(32)]
+    last = frames[-1].state
     return Run(
         scene={
-            "replies": [{"text": reply, "isRight": is_right(reply)} for reply in REPLIES],
+            "replies": [
+                {"text": reply, "isRight": is_right(reply), "surprise": round(-log(share), 2)}
+                for reply, share in zip(REPLIES, reference, strict=True)
+            ],
             "features": FEATURES,
             "reference": np.round(reference, 3).tolist(),
-            "frontier": [[0, 0], *slack],
-            "peaks": {
-                "weight": round(float(np.abs(history).max()), 3),
-                "reward": max(abs(each) for each in frames[-1].state["rewards"]),
-            },
+            "rewardRange": [min(last["rewards"]), max(last["rewards"])],
+            "largestWeight": round(float(np.abs(history).max()), 3),
+            "earlierLeashes": [each.state["leash"] for each in frames[_LEARNING + 4 :: 4]],
         },
         frames=frames,
         math=[
@@ -132,9 +139,10 @@ def _pair(name: str, label: str) -> Choice:
 FIGURE = Figure(
     kind="loop",
     title="What does a model do with your preferences?",
-    blurb="Make three choices between right replies to “two soups”. A reward model learns from "
-    "them, and the leash is then let out to your β. The model may say only these ten replies, so "
-    "its best policy is worked out exactly.",
+    blurb="Make three choices between right replies to “two soups”, and a reward model learns from "
+    "them. The leash is a line of slope β, and the reply that it rests on is the likeliest. The "
+    "model "
+    "may say only these ten, so its best policy is worked out exactly.",
     inputs=(
         _pair("greeting", "Which greeting?"),
         _pair("mood", "Which tone?"),
@@ -143,8 +151,8 @@ FIGURE = Figure(
     ),
     legend={
         "weights": "Reward model",
-        "compute": "Reward",
-        "token": "Chance of a reply",
+        "compute": "The leash",
+        "token": "A reply: its area is its chance",
         "stall": "Wrong order",
     },
     basis=small_model.BASIS,
