@@ -88,3 +88,10 @@ def test_the_product_crosses_the_ridge_and_attention_does_not_move():
     assert (
         below["state"]["attention"] == above["state"]["attention"] == pytest.approx([8, 8 * 3.35])
     )
+
+
+def test_in_bf16_a_kernel_does_about_one_flop_a_byte_for_each_use_of_what_it_fetches():
+    state = figure("kernel_roofline", tokens=16)["frames"][0]["state"]
+    assert state["uses"] == [16, 64 // 8, 1]
+    assert [each["flops"] for each in state["kernels"]] == pytest.approx([16, 8, 1], rel=0.01)
+    assert state["labels"]["room"].startswith(f"{989 / 3.35:.0f} FLOPs")

@@ -1,13 +1,15 @@
-// The roofline, beside the product's matrices to scale and its two times.
+// Three kernels: how often each uses what it fetches, and where that puts it on the roofline.
 
-import { curve, marker, meter, plot } from "figure/charts.js";
+import { curve, marker, plot } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
-import { circle, group, line, path, rect, text } from "figure/svg.js";
+import { circle, group, line, path, text } from "figure/svg.js";
+import { budgets } from "lessons/m10_hardware/flop_budget.js";
 
 /**
  * @typedef {{
  *   roof: number[][], product: number[], trail: number[][], attention: number[], norm: number[],
- *   rows: number, memoryShare: number, computeShare: number, labels: Record<string, string>
+ *   uses: number[], labels: Record<string, string>,
+ *   kernels: {name: string, flops: number, label: string, why: string}[]
  * }} State A point is an intensity and its TFLOP/s. Those of the trail start with their tokens.
  */
 
@@ -23,7 +25,7 @@ function roofline({ roof, product, trail, attention, norm, labels }, box) {
   const { x, y, area, axes } = plot(
     box,
     { from: roof[0][0], to: roof[2][0], log: true, title: "FLOPs for each byte moved" },
-    { from: 0.5, to: 20_000, log: true, title: "The most it can reach, TFLOP/s" },
+    { from: 0.3, to: 20_000, log: true, title: "The most it can reach, TFLOP/s" },
   );
   /** @type {(point: number[]) => [number, number]} */
   const at = ([intensity, rate]) => [x(intensity), y(rate)];
@@ -85,57 +87,13 @@ function roofline({ roof, product, trail, attention, norm, labels }, box) {
 }
 
 /**
- * @param {State} state
- * @param {Box} box
- * @returns {Shape}
- */
-function product({ rows, memoryShare, computeShare, labels }, { x, y, width }) {
-  const side = Math.min(132, (width - 30) / 2),
-    height = Math.max(1.5, rows * side),
-    inset = (width - 2 * side - 28) / 2;
-  const right = inset + side + 28, note = { size: 12, anchor: MIDDLE };
-  return group(
-    { x, y },
-    text("The product, to scale", 0, 9, { size: 12, fill: colour.soft }),
-    rect({ x: inset, y: 34 + (side - height) / 2, width: side, height, fill: colour.token }),
-    text("×", right - 14, 34 + side / 2, { size: 18, anchor: MIDDLE }),
-    rect({
-      x: right,
-      y: 34,
-      width: side,
-      height: side,
-      rx: 2,
-      fill: tint(colour.weights, 0.35),
-      stroke: colour.weights,
-    }),
-    text("weights", right + side / 2, 34 + side / 2, { ...note, bold: true }),
-    text(labels.tokens, inset + side / 2, side + 48, { ...note, fill: colour.token }),
-    text(labels.weights, right + side / 2, side + 48, { ...note, fill: colour.weights }),
-    meter({ x: 0, y: side + 78, width }, {
-      label: labels.bytes,
-      value: labels.memory,
-      share: memoryShare,
-      fill: colour.memory,
-    }),
-    meter({ x: 0, y: side + 126, width }, {
-      label: labels.flops,
-      value: labels.compute,
-      share: computeShare,
-      fill: colour.compute,
-    }),
-    text("They overlap, so the longer one is the time.", 0, side + 182, {
-      size: 12,
-      fill: colour.soft,
-    }),
-  );
-}
-
-/**
  * @param {View<unknown, State>} view
  * @returns {Picture}
  */
-export default function draw({ state, width, narrow }) {
-  const chart = { x: 0, y: 0, width: narrow ? width : 0.63 * width, height: narrow ? 320 : 360 };
-  const beside = narrow ? { ...chart, y: 330 } : { ...chart, x: 0.67 * width, width: 0.33 * width };
-  return { height: narrow ? 656 : 360, shapes: [roofline(state, chart), product(state, beside)] };
+export default function draw({ state, width }) {
+  const isStacked = width < 800, side = isStacked ? width : 0.47 * width;
+  const chart = isStacked
+    ? { x: 0, y: 410, width, height: 330 }
+    : { x: side + 26, y: 0, width: width - side - 26, height: 400 };
+  return { height: chart.y + chart.height, shapes: [budgets(state, side), roofline(state, chart)] };
 }

@@ -27,6 +27,12 @@ def _point(intensity: float, device: Device, peak: float) -> list[float]:
     return [intensity, min(intensity * device.bytes_per_s, peak) / 1e12]
 
 
+def _use(name: str, intensity: float, ridge: float, why: str) -> dict[str, object]:
+    """What a kernel makes of the arithmetic that is on offer while one byte moves."""
+    verdict = "needs" if intensity > ridge else "uses"
+    return {"name": name, "flops": intensity, "label": f"{verdict} {number(intensity)}", "why": why}
+
+
 def _story(kernel: Kernel, tokens: int, ridge: float) -> tuple[str, str]:
     work = (
         f"With {counted(tokens, 'token')}, its FLOPs for each byte come to "
@@ -49,27 +55,28 @@ def compute(gpu: str, weights: str, tokens: int) -> Run:
     ridge = ridge_point(peak, device.bytes_per_s)
     trail = {count: matmul(device, weights, count) for count in (1, 16, 256, 4096)}
     # Each cached number is multiplied and added once for every query head that shares it.
-    attention = 2 * _HEADS.heads / _HEADS.kv_heads / BF16.bytes_per_element
+    sharing = _HEADS.heads // _HEADS.kv_heads
+    attention = 2 * sharing / BF16.bytes_per_element
+    norm = _NORM_FLOPS / (2 * BF16.bytes_per_element)
     side, computes_in = _MODEL.hidden, device.compute_format(FORMATS[weights])
     state = {
         "roof": [_point(each, device, peak) for each in (_INTENSITIES[0], ridge, _INTENSITIES[1])],
         "product": _point(intensity, device, peak),
         "trail": [[n, *_point(each.flops / each.bytes, device, peak)] for n, each in trail.items()],
         "attention": _point(attention, device, peak),
-        "norm": _point(_NORM_FLOPS / (2 * BF16.bytes_per_element), device, peak),
-        "rows": tokens / side,
-        "memoryShare": kernel.memory_s / kernel.seconds,
-        "computeShare": kernel.compute_s / kernel.seconds,
+        "norm": _point(norm, device, peak),
+        "kernels": [
+            _use("Product", intensity, ridge, f"a weight serves {counted(tokens, 'token')}"),
+            _use("Decode attention", attention, ridge, f"a key serves {sharing} query heads"),
+            _use("RMSNorm", norm, ridge, "a number serves 1 token"),
+        ],
+        "uses": [tokens, sharing, 1],
         "labels": {
             "slope": f"{size(device.bytes_per_s)}/s",
             "peak": f"{number(peak / 1e12)} TFLOP/s in {computes_in.label}",
             "ridge": f"ridge {number(ridge)}",
             "tokens": counted(tokens, "token"),
-            "weights": f"{side:,} × {side:,}",
-            "bytes": f"Move {size(kernel.bytes)}",
-            "flops": f"Do {flops(kernel.flops)}",
-            "memory": duration(kernel.memory_s),
-            "compute": duration(kernel.compute_s),
+            "room": f"{counted(round(ridge), 'FLOP')} while one byte moves",
         },
     }
     readouts = (
@@ -104,8 +111,8 @@ def compute(gpu: str, weights: str, tokens: int) -> Run:
 FIGURE = Figure(
     kind="calculator",
     title="Is this kernel short of bandwidth, or of arithmetic?",
-    blurb="Add tokens to walk a matrix product up the slope. See which kernels stay where they "
-    "are.",
+    blurb="Each square is one FLOP. Add tokens until the matrix product fills its grid, and so "
+    "reaches the ridge. See which kernels stay where they are.",
     inputs=(
         choices.gpu(),
         choices.weights("bf16"),
@@ -123,6 +130,7 @@ FIGURE = Figure(
         "token": "Tokens, RMSNorm",
         "memory": "Bandwidth",
         "compute": "Compute",
+        "stall": "Memory waits",
     },
     basis="Peak rates; Llama 3.1 70B's shapes",
     compute=compute,
