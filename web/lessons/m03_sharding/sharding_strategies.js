@@ -15,7 +15,6 @@ import { arrow, group, hatched, line, path, rect, text, times } from "figure/svg
 
 /** The sketch of the model has this many users, layers and experts. */
 const PARTS = 8;
-const LAYER = 12;
 /** How far above a full GPU an overflow is drawn, as a share of its memory. */
 const HEADROOM = 0.3;
 
@@ -23,24 +22,25 @@ const HEADROOM = 0.3;
  * @param {Cuts} cuts
  * @param {boolean} hasExperts
  * @param {number} width
+ * @param {number} pitch From one layer to the next.
  * @returns {Shapes}
  */
-function sketch(cuts, hasExperts, width) {
+function sketch(cuts, hasExperts, width, pitch) {
   const attention = 0.3 * width, start = attention + 6, blocks = hasExperts ? PARTS : 1;
-  const block = (width - start + 2) / blocks, caption = { size: 11, fill: colour.faint };
+  const block = (width - start + 2) / blocks, height = 0.75 * pitch;
   /** @type {(x: number, y: number, wide: number, share: number) => Shapes} */
   const part = (x, y, wide, share) => [
-    rect({ x, y, width: wide, height: LAYER - 3, fill: tint(colour.weights, 0.16) }),
-    rect({ x, y, width: wide * share, height: LAYER - 3, fill: colour.weights }),
+    rect({ x, y, width: wide, height, fill: tint(colour.weights, 0.16) }),
+    rect({ x, y, width: wide * share, height, fill: colour.weights }),
   ];
   return [
     times(PARTS, (i) => {
       const fill = i < PARTS / cuts.users ? colour.token : tint(colour.token, 0.16);
-      const pitch = (width + 3) / PARTS;
-      return rect({ x: i * pitch, y: 0, width: pitch - 3, height: 10, rx: 5, fill });
+      const each = (width + 3) / PARTS;
+      return rect({ x: i * each, y: 0, width: each - 3, height: height + 1, rx: 5, fill });
     }),
     times(PARTS, (layer) => {
-      const y = 17 + layer * LAYER, held = layer < PARTS / cuts.layers ? 1 : 0;
+      const y = (layer + 1.4) * pitch, held = layer < PARTS / cuts.layers ? 1 : 0;
       return [
         part(0, y, attention, held / cuts.attention),
         times(
@@ -55,8 +55,15 @@ function sketch(cuts, hasExperts, width) {
         ),
       ];
     }),
-    text("attention", 0, 23 + PARTS * LAYER, caption),
-    text(hasExperts ? "experts" : "MLP", width, 23 + PARTS * LAYER, { ...caption, anchor: "end" }),
+  ];
+}
+
+/** @type {(hasExperts: boolean, width: number, y: number) => Shapes} */
+function sketchNames(hasExperts, width, y) {
+  const caption = { size: 11, fill: colour.faint };
+  return [
+    text("attention", 0, y, caption),
+    text(hasExperts ? "experts" : "MLP", width, y, { ...caption, anchor: "end" }),
   ];
 }
 
@@ -153,20 +160,21 @@ function machine(layout, scene, width, height) {
 export default function draw({ scene, width, narrow }) {
   const { layouts, hasExperts } = scene, quiet = { size: 12, fill: colour.soft };
   if (narrow) {
-    const half = width / 2 - 10, row = 206;
+    const half = width / 2 - 10, row = 132;
     return {
-      height: 24 + layouts.length * row,
+      height: 40 + layouts.length * row,
       shapes: [
-        text("GPU 1's share, lit", 0, 10, quiet),
+        text("GPU 1's share, solid", 0, 10, quiet),
+        sketchNames(hasExperts, half, 28),
         text(`Each GPU's ${scene.memoryLabel}`, half + 16, 10, { ...quiet, fill: colour.memory }),
         layouts.map((layout, i) =>
           group(
-            { key: layout.name, y: 24 + i * row },
+            { key: layout.name, y: 40 + i * row },
             line(0, 0, width, 0),
-            text(layout.name, 0, 16, { size: 14, bold: true }),
-            group({ y: 32 }, sketch(layout.cuts, hasExperts, half)),
-            verdict(layout, 172),
-            group({ x: half + 16, y: 152 }, machine(layout, scene, half, 96)),
+            text(layout.name, 0, 14, { size: 14, bold: true }),
+            group({ y: 28 }, sketch(layout.cuts, hasExperts, half, 6.4)),
+            verdict(layout, 102),
+            group({ x: half + 16, y: 84 }, machine(layout, scene, half, 48)),
           )
         ),
       ],
@@ -176,9 +184,7 @@ export default function draw({ scene, width, narrow }) {
   return {
     height: floor + 94,
     shapes: [
-      ["GPU 1's", "share, lit"].map((words, i) =>
-        text(words, 0, 88 + 16 * i, { ...quiet, bold: true })
-      ),
+      ["GPU 1's", "share"].map((words, i) => text(words, 0, 88 + 16 * i, { ...quiet, bold: true })),
       text("users", 0, 37, { ...quiet, fill: colour.token }),
       text("layers ↓", 0, 54, { ...quiet, fill: colour.weights }),
       text(scene.memoryLabel, 0, floor - 132, { ...quiet, bold: true, fill: colour.memory }),
@@ -189,7 +195,8 @@ export default function draw({ scene, width, narrow }) {
         group(
           { key: layout.name, x: left + i * pitch },
           text(layout.name, 0, 12, { bold: true }),
-          group({ y: 32 }, sketch(layout.cuts, hasExperts, column)),
+          group({ y: 32 }, sketch(layout.cuts, hasExperts, column, 12)),
+          sketchNames(hasExperts, column, 151),
           group({ y: floor }, machine(layout, scene, column, 132)),
           verdict(layout, floor + 64),
         )

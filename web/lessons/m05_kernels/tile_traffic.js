@@ -107,7 +107,7 @@ function tiling({ tile, tokens, causal }, side) {
     rect({ ...band, x: -14, width: 9, fill: TONES.Q }),
     rect({ x: 0, y: -14, width: side, height: 9, fill: tint(TONES.K, 0.25) }),
     rect({ x: 0, y: -14, width: reach, height: 9, fill: TONES.K }),
-    text("Lit: one tile of queries, and", -14, side + 17, QUIET),
+    text("Solid: one tile of queries, and", -14, side + 17, QUIET),
     text("the keys and values it reads", -14, side + 33, QUIET),
   ];
 }

@@ -30,7 +30,7 @@ def _stories(
         if placement == "order"
         else f"With the experts in order, the busiest GPU would have {in_order_most}."
     )
-    copied = " Bright experts have copies, which take turns." if placement == "copies" else ""
+    copied = " Solid experts have copies, which take turns." if placement == "copies" else ""
     finished = f"finished its {counted(least, 'job')}" if least else "was sent no jobs,"
     progress = f"Each GPU has done {counted(least, 'job')}, which leaves {jobs - _GPUS * least}."
     if most == least:

@@ -121,7 +121,7 @@ def _call(layout: Layout) -> str:
 FIGURE = Figure(
     kind="calculator",
     title="Which way of splitting suits this model?",
-    blurb="Each strategy gets the same GPUs and the same users. Pale memory is a copy of what "
+    blurb="Each strategy gets the same GPUs and the same users. Faint memory is a copy of what "
     "another GPU holds. Try a small model, where plain copies are enough.",
     inputs=(
         choices.model("deepseek-v3", _MODELS),
