@@ -13,7 +13,7 @@ import { Stage } from "figure/stage.js";
 const HOUSE_WIDTH = 920;
 const NARROW_BELOW = 640;
 // A narrower layout can be scaled up further, if its height allows.
-const SCREEN_WIDTHS = [HOUSE_WIDTH, 860, 800, 740];
+const SCREEN_WIDTHS = [HOUSE_WIDTH, 860, 810, 770];
 
 export class Viewport {
   element = element("div", { class: "viewport", tabindex: 0, role: "img" });

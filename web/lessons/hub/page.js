@@ -1,68 +1,85 @@
-// The hub: the kitchen at a glance, and a card for each lesson on each path.
+// The hub: the kitchen at a glance, the four doors, and a card for each page behind them.
 
 import { element, find } from "app/dom.js";
 import { icon } from "app/icons.js";
-import { lessons, paths } from "app/outline.js";
+import { doors, forTeachers } from "app/doors.js";
+import { lessons } from "app/outline.js";
 import { currentProgress } from "app/progress.js";
 import { Viewport } from "figure/viewport.js";
 import { drawKitchen } from "lessons/hub/kitchen-scene.js";
 
 /**
- * @import { Path } from "app/outline.js"
+ * @import { Door } from "app/doors.js"
  * @import { Progress } from "app/progress-format.js"
  * @import { Page } from "app/router.js"
  */
+
+/** @param {Lesson | undefined} lesson */
+function coverOf(lesson) {
+  const cover = element("div", { class: "cover" });
+  cover.innerHTML = lesson?.cover ?? "";
+  return cover;
+}
 
 /**
  * @param {Lesson} lesson
  * @param {Progress} progress
  */
 function card(lesson, { pages }) {
-  const cover = element("div", { class: "cover" });
-  cover.innerHTML = lesson.cover;
   const facts = [lesson.label, lesson.group, lesson.minutes && `${lesson.minutes} min`];
   return element(
     "a",
     { class: "lesson-card", href: `#${lesson.route}` },
-    cover,
-    element("p", { class: "kicker" }, facts.filter(Boolean).join(" · ")),
-    element("h3", {}, lesson.title),
-    element("p", {}, lesson.summary),
+    coverOf(lesson),
+    element(
+      "div",
+      {},
+      element("p", { class: "kicker" }, facts.filter(Boolean).join(" · ")),
+      element("h3", {}, lesson.title),
+      element("p", {}, lesson.summary),
+    ),
     pages[lesson.id]?.finished && element("span", { class: "finished" }, icon("check"), "Done"),
   );
 }
 
 /**
- * @param {Path} path
+ * Leads to the first page that is not done.
+ * @param {Door} door
  * @param {Progress} progress
  */
-function pathSection(path, progress) {
+function doorway(door, { pages }) {
+  const left = door.lessons.filter((lesson) => !pages[lesson.id]?.finished);
+  const total = door.lessons.length, done = total - left.length;
+  return element(
+    "a",
+    { class: "doorway", href: `#${(left[0] ?? door.lessons[0]).route}` },
+    coverOf(lessons.find(({ id }) => id === door.cover)),
+    element("p", { class: "kicker" }, door.audience),
+    element("b", {}, door.name),
+    element("p", {}, door.promise),
+    element("span", {}, done ? `${done} of ${total} done` : door.invitation, icon("next")),
+  );
+}
+
+/**
+ * @param {Pick<Door, "name" | "about" | "lessons">} door
+ * @param {Progress} progress
+ */
+function contents({ name, about, lessons }, progress) {
   return element(
     "section",
     {},
-    element(
-      "header",
-      {},
-      element("p", { class: "kicker" }, path.audience),
-      element("h2", {}, path.name),
-      element("p", {}, path.about),
-    ),
-    element("div", { class: "cards" }, path.lessons.map((lesson) => card(lesson, progress))),
+    element("header", {}, element("h2", {}, name), element("p", {}, about)),
+    element("div", { class: "cards" }, lessons.map((lesson) => card(lesson, progress))),
   );
 }
 
 /** @param {Progress} progress */
-function firstSteps({ pages }) {
+function resumeLink({ pages }) {
   const [latest] = lessons.filter((lesson) => pages[lesson.id])
     .sort((a, b) => pages[b.id].at - pages[a.id].at);
-  /** @type {(lesson: Lesson, words: string, kind: string) => HTMLElement} */
-  const link = (lesson, words, kind) =>
-    element("a", { class: kind, href: `#${lesson.route}` }, words);
-  const [kitchen, modules] = paths.map((path) => path.lessons[0]);
-  return latest ? [link(latest, `Continue: ${latest.title}`, "button primary")] : [
-    link(kitchen, "Start in the kitchen", "button primary"),
-    link(modules, "Go straight to the modules", "button"),
-  ];
+  const attributes = { class: "button primary", href: `#${(latest ?? doors[0].lessons[0]).route}` };
+  return element("a", attributes, latest ? `Continue: ${latest.title}` : "Start in the kitchen");
 }
 
 /**
@@ -71,8 +88,11 @@ function firstSteps({ pages }) {
  */
 export default function mount(article, { signal }) {
   const progress = currentProgress(), scene = new Viewport(signal);
-  find(article, ".actions").append(...firstSteps(progress));
-  find(article, ".paths").append(...paths.map((path) => pathSection(path, progress)));
+  find(article, ".actions").prepend(resumeLink(progress));
+  find(article, ".doors").append(...doors.map((door) => doorway(door, progress)));
+  find(article, ".paths").append(
+    ...[...doors, forTeachers].map((each) => contents(each, progress)),
+  );
   find(article, ".hero-scene").append(scene.element);
   scene.show(
     drawKitchen,
