@@ -3,12 +3,14 @@
 import { colour, tint } from "figure/colours.js";
 import { books, cart, plate } from "figure/kitchen.js";
 import { textWidth } from "figure/labels.js";
-import { group, hatched, rect, text, times } from "figure/svg.js";
+import { group, hatched, line, rect, text, times } from "figure/svg.js";
+import { realMarker } from "figure/time-strip.js";
 
 /**
  * @typedef {{
- *   gpu: string, hauled: number, fits: boolean, counter: string, division: string, speed: string
- * }} Lane `hauled` is in bytes, as is the state's `books`.
+ *   gpu: string, hauled: number, fits: boolean, counter: string, division: string, speed: string,
+ *   realHauled: number, real: string
+ * }} Lane What is hauled is in bytes, as is the state's `books`.
  * @typedef {{title: string, books: number, lanes: Lane[]}} State
  */
 
@@ -49,18 +51,22 @@ function load(length, set) {
  * @returns {Picture}
  */
 export default function draw({ state, width, narrow }) {
-  const left = narrow ? 18 : 72, pitch = narrow ? 92 : 72, room = width - left - (narrow ? 4 : 170);
-  const perByte = room / Math.max(...state.lanes.map((lane) => lane.hauled));
-  const rows = state.lanes.map(({ gpu, hauled, fits, counter, division, speed }, row) => {
+  const left = narrow ? 18 : 72,
+    pitch = narrow ? 122 : 76,
+    room = width - left - (narrow ? 8 : 196);
+  const perByte = room / Math.max(...state.lanes.flatMap((lane) => [lane.hauled, lane.realHauled]));
+  const rows = state.lanes.map((lane, row) => {
+    const { gpu, hauled, fits, counter, division, speed, real } = lane;
+    const reached = left + lane.realHauled * perByte;
     const length = hauled * perByte, answer = { size: narrow ? 13 : 17, bold: true };
     const [result, sum] = fits
       ? [speed, `${division} =`]
       : ["no room", `The counter holds ${counter}:`];
-    const x = left + length + 18, resultWidth = textWidth(result, answer);
-    const sumAt = narrow ? [width - resultWidth - 8, -56] : [x, -24];
-    const resultAt = narrow ? [width - resultWidth - 1, -56] : [x, -4];
+    const x = Math.max(left + length, reached) + 18, resultWidth = textWidth(result, answer);
+    const sumAt = narrow ? [width - resultWidth - 8, -56] : [x, -36];
+    const resultAt = narrow ? [width - resultWidth - 1, -56] : [x, -17];
     return group(
-      { key: gpu, y: (row + 1) * pitch + 2 },
+      { key: gpu, y: (row + 1) * pitch + (narrow ? -28 : 2) },
       text(gpu, 0, narrow ? -56 : -12, { bold: true, size: 15 }),
       group(
         { x: left },
@@ -78,10 +84,16 @@ export default function draw({ state, width, narrow }) {
         ...answer,
         fill: fits ? colour.token : colour.stall,
       }),
+      fits && [
+        line(reached, -LOAD - 4, reached, 0, { stroke: colour.ink, strokeWidth: 2 }),
+        realMarker(reached, 1),
+        realMarker(narrow ? 7 : x + 6, narrow ? 27 : 3),
+        text(real, narrow ? 19 : x + 18, narrow ? 27 : 3, { size: 12, fill: colour.soft }),
+      ],
     );
   });
   return {
-    height: state.lanes.length * pitch + 22,
+    height: state.lanes.length * pitch + (narrow ? 12 : 22),
     shapes: [text(state.title, 0, 10, { size: narrow ? 12 : 13, fill: colour.soft }), rows],
   };
 }

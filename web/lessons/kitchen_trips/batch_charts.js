@@ -4,10 +4,11 @@ import { curve, marker, plot } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
 import { firstThatFits, textWidth } from "figure/labels.js";
 import { clamp, group, line, path, rect, text } from "figure/svg.js";
+import { realMarker } from "figure/time-strip.js";
 
 /**
  * @typedef {{batch: number, each: number, total: number}} Speed
- * @typedef {{curve: Speed[], now: Speed, places: number, each: string, total: string}} Speeds
+ * @typedef {{curve: Speed[], now: Speed, real: Speed, places: number, each: string, total: string}} Speeds
  * @typedef {{intensity: number, tflops: number}} Point
  * @typedef {{roof: Point[], books: Point, tickets: Point, ridge: string}} Roofline
  */
@@ -32,7 +33,7 @@ function callout(words, x, y, area, fill) {
  * @param {Box} box
  * @returns {Shape}
  */
-export function speedChart({ curve: all, now, places, each, total }, box) {
+export function speedChart({ curve: all, now, real, places, each, total }, box) {
   const last = all[all.length - 1];
   const { x, y, area, axes } = plot(
     box,
@@ -44,7 +45,12 @@ export function speedChart({ curve: all, now, places, each, total }, box) {
       format: (n) => n.toLocaleString("en"),
       title: "Diners on each trip (batch)",
     },
-    { from: last.each / 4, to: last.total * 4, log: true, title: "Tokens a second" },
+    {
+      from: Math.min(last.each, real.each) / 4,
+      to: last.total * 4,
+      log: true,
+      title: "Tokens a second",
+    },
   );
   const wall = x(clamp(places, 1, last.batch)), beyond = area.x + area.width - wall;
   const here = x(now.batch), warning = { size: 12, fill: colour.stall };
@@ -73,13 +79,15 @@ export function speedChart({ curve: all, now, places, each, total }, box) {
       stroke: colour.faint,
       strokeDasharray: "2 3",
     }),
+    realMarker(here, y(real.total)),
+    realMarker(here, y(real.each)),
     marker(here, y(now.total), colour.ink),
     marker(here, y(now.each), colour.token),
     callout(total, here - 44, y(now.total) - 19, area, colour.ink),
     callout(
       each,
       here - 30,
-      Math.min(y(now.each) + 18, area.y + area.height - 9),
+      Math.min(Math.max(y(now.each), y(real.each)) + 18, area.y + area.height - 9),
       area,
       colour.token,
     ),

@@ -1,19 +1,19 @@
 // One trip drawn as a scene and as a timeline, above the two charts that follow from it.
 
-import { colour, tint } from "figure/colours.js";
+import { colour } from "figure/colours.js";
 import { books, cart, plate, stove, ticket } from "figure/kitchen.js";
-import { firstThatFits } from "figure/labels.js";
-import { arrow, group, hatched, line, path, rect, text, times } from "figure/svg.js";
+import { arrow, group, line, path, text, times } from "figure/svg.js";
+import { realMarker, timeStrip } from "figure/time-strip.js";
 import { rooflineChart, speedChart } from "lessons/kitchen_trips/batch_charts.js";
 
 /**
  * @import { Roofline, Speeds } from "lessons/kitchen_trips/batch_charts.js"
- * @typedef {{start: number, end: number, tone: Tone, label: string, time: string}} Span
- *   `start` and `end` are shares of the trip.
+ * @import { TimePart } from "figure/time-strip.js"
  * @typedef {{
  *   batch: number, places: number, booksShare: number, stoveShare: number,
- *   cart: Span[], stove: Span[], speeds: Speeds, roofline: Roofline,
- *   labels: Record<"books" | "tickets" | "stove" | "plates" | "trip", string>
+ *   seconds: {paper: number, real: number},
+ *   cart: TimePart[], stove: TimePart[], real: TimePart[], speeds: Speeds, roofline: Roofline,
+ *   labels: Record<"books" | "tickets" | "stove" | "plates" | "trip" | "real", string>
  * }} State
  */
 
@@ -114,69 +114,31 @@ function scene(state, width, narrow) {
 }
 
 /**
- * @param {string} name
- * @param {Span[]} spans
- * @param {Box} box
- * @returns {Shape}
- */
-function lane(name, spans, { x, y, width, height }) {
-  return group(
-    { key: name, y },
-    text(name, 0, height / 2, { size: 12, fill: colour.soft }),
-    spans.map(({ start, end, tone, label, time }, i) => {
-      const box = { x: x + start * width, y: 0, width: (end - start) * width, height };
-      const words = firstThatFits([`${label} ${time}`, time], box.width - 14, {
-        size: 12,
-        bold: true,
-      });
-      const isIdle = tone === "stall", centre = box.x + box.width / 2;
-      const backing = 6.4 * words.length + 8;
-      return group(
-        { key: i },
-        isIdle
-          ? hatched({ ...box, x: box.x + 1, width: box.width - 2 }, {
-            stroke: tint(colour.stall, 0.7),
-          })
-          : rect({ ...box, rx: 2, fill: colour[tone] }),
-        isIdle && !!words &&
-          rect({
-            x: centre - backing / 2,
-            y: 3,
-            width: backing,
-            height: height - 6,
-            rx: 3,
-            fill: colour.stage,
-          }),
-        text(words, centre, height / 2, {
-          size: 12,
-          bold: true,
-          anchor: MIDDLE,
-          fill: isIdle ? colour.stall : colour.stage,
-        }),
-      );
-    }),
-  );
-}
-
-/**
  * @param {View<unknown, State>} view
  * @returns {Picture}
  */
 export default function draw({ state, width, narrow }) {
-  const top = narrow ? 132 : 150, start = narrow ? 40 : 104, chartsTop = top + 96;
-  const strip = { x: start, width: width - start - 1, height: 24 }, centre = (start + width) / 2;
+  const top = narrow ? 132 : 150, start = narrow ? 40 : 104, chartsTop = top + 148;
+  const { paper, real } = state.seconds, perSecond = (width - start - 8) / Math.max(paper, real);
+  const end = start + paper * perSecond, realEnd = start + real * perSecond;
   const chart = { y: chartsTop, width: narrow ? width : width / 2 - 18, height: 232 };
   const second = narrow ? { ...chart, x: 0, y: chartsTop + 246 } : { ...chart, x: width / 2 + 18 };
+  /** @type {(name: string, parts: TimePart[], y: number) => Shapes} */
+  const lane = (name, parts, y) => [
+    text(name, 0, y + 12, { size: 12, fill: colour.soft }),
+    timeStrip(parts, { x: start, y, height: 24 }, perSecond),
+  ];
   return {
     height: second.y + second.height,
     shapes: [
       scene(state, width, narrow),
-      path(`M${start} ${top + 14}v-6H${centre - 66}M${centre + 66} ${top + 8}H${width - 1}v6`, {
-        stroke: colour.faint,
-      }),
-      text(state.labels.trip, centre, top + 8, { anchor: MIDDLE, bold: true }),
-      lane(narrow ? "Cart" : "Cart (memory)", state.cart, { ...strip, y: top + 22 }),
-      lane(narrow ? "Stove" : "Stove (compute)", state.stove, { ...strip, y: top + 50 }),
+      text(state.labels.trip, start, top + 8, { bold: true }),
+      line(end, top + 18, end, top + 76, { key: "end", stroke: colour.faint }),
+      lane(narrow ? "Cart" : "Cart (memory)", state.cart, top + 22),
+      lane(narrow ? "Stove" : "Stove (compute)", state.stove, top + 50),
+      text(state.labels.real, start, top + 91, { bold: true }),
+      lane(narrow ? "Real" : "In vLLM", state.real, top + 104),
+      realMarker(realEnd, top + 116, "real"),
       line(0, chartsTop - 10, width, chartsTop - 10, { stroke: colour.grid }),
       speedChart(state.speeds, { ...chart, x: 0 }),
       rooflineChart(state.roofline, second),

@@ -38,7 +38,7 @@ class Constants:
     """Activations are rounded before each matrix, by kernels of their own. So too the next."""
     block_layer_s: float
     widening_bytes: float
-    """Weight-only formats are widened as they are read: as slow as this many bytes a weight."""
+    """Experts in a weight-only format are widened as they are read: as slow as this many bytes."""
 
     # Experts.
     expert_bandwidth_share: float

@@ -24,7 +24,7 @@ def tally_matrices(deployment: Deployment, constants: Constants) -> tuple[Matric
     model, device = deployment.model, deployment.device
     wide = constants.compute_share * device.peak_flops_per_s(BF16)
     narrow = _narrow_flops_per_s(deployment, constants)
-    is_widened = deployment.weights.bits < deployment.compute_format.bits
+    is_weight_only = deployment.weights.bits < deployment.compute_format.bits
     dense, routed = Matrices(), Matrices()
     for stored in all_stored_tensors(deployment):
         if stored.tensor == model.embedding and not model.tied_embeddings:
@@ -32,8 +32,11 @@ def tally_matrices(deployment: Deployment, constants: Constants) -> tuple[Matric
         is_expert = stored.tensor.role == "experts"
         part = routed if is_expert else dense
         parameters, byte_count = stored.parameters / stored.shards, stored.bytes / stored.shards
-        widening = is_widened * stored.in_weight_format * parameters * constants.widening_bytes
-        share = constants.expert_bandwidth_share if is_expert else constants.weight_bandwidth_share
+        is_widened = is_weight_only and stored.in_weight_format
+        # Widening was measured on experts alone. Elsewhere it is charged their lower bandwidth.
+        widening = is_widened * is_expert * parameters * constants.widening_bytes
+        is_plain = not (is_expert or is_widened)
+        share = constants.weight_bandwidth_share if is_plain else constants.expert_bandwidth_share
         part.bytes += byte_count
         part.read_s += (byte_count + widening) / (share * device.bytes_per_s)
         arithmetic_s = 2 * parameters / (narrow if stored.in_weight_format else wide)

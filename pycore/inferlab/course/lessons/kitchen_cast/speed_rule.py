@@ -1,5 +1,6 @@
 """Speed is bandwidth over bytes: what each cart hauls in a blink, cut into sets of books."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -21,6 +22,10 @@ def _speed(deployment: Deployment) -> float:
     return 1 / _haul(deployment).memory_s
 
 
+def _real_speed(deployment: Deployment) -> float:
+    return 1 / decode_step(replace(deployment, basis="measured"), 1, 0).seconds
+
+
 def _division(deployment: Deployment) -> str:
     haul = _haul(deployment)
     return f"{number(haul.bytes_per_s / 1e9)} GB/s ÷ {size(haul.bytes)}"
@@ -30,6 +35,8 @@ def _lane(deployment: Deployment) -> dict[str, Any]:
     return {
         "gpu": deployment.device.label,
         "hauled": _haul(deployment).bytes_per_s * _BLINK_S,
+        "realHauled": _real_speed(deployment) * _BLINK_S * _haul(deployment).bytes,
+        "real": f"real systems get about {number(_real_speed(deployment), 2)}",
         "fits": memory(deployment).fits,
         "counter": size(deployment.device.memory_bytes),
         "division": _division(deployment),

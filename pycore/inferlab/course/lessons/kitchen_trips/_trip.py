@@ -1,27 +1,26 @@
 """Two views of a decode step: what cart and stove do when, and where it sits on the roofline."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from inferlab.course.figure import Tone
+from inferlab.course.real_systems import parts
 from inferlab.sizing import StepCost
 from inferlab.sizing.roofline import Kernel, ridge_point
 from inferlab.wording import duration, number
 
 _INTENSITY_RANGE = (0.5, 10_000)
+_KITCHEN_NAMES = {"weights": "Books", "kv": "Tickets", "arithmetic": "Cooking"}
 
 
-def _lane(parts: list[tuple[float, Tone, str]], total_s: float) -> list[dict[str, Any]]:
-    spans, elapsed_s = [], 0.0
-    for seconds, tone, label in parts:
-        start, elapsed_s = elapsed_s / total_s, elapsed_s + seconds
-        end = elapsed_s / total_s
-        spans.append(
-            {"start": start, "end": end, "tone": tone, "label": label, "time": duration(seconds)}
-        )
-    return spans
+def _lane(spans: Iterable[tuple[float, Tone, str]]) -> list[dict[str, Any]]:
+    return [
+        {"seconds": seconds, "tone": tone, "name": name, "time": duration(seconds)}
+        for seconds, tone, name in spans
+    ]
 
 
-def lanes(trip: StepCost) -> dict[str, list[dict[str, Any]]]:
+def lanes(trip: StepCost, real: StepCost) -> dict[str, list[dict[str, Any]]]:
     """Hauling and cooking overlap, so whichever finishes first stands idle for the rest."""
     cart: list[tuple[float, Tone, str]] = []
     stove: list[tuple[float, Tone, str]] = []
@@ -37,8 +36,12 @@ def lanes(trip: StepCost) -> dict[str, list[dict[str, Any]]]:
         ]
     talk: tuple[float, Tone, str] = (trip.communication_s, "plain", "GPUs talk")
     return {
-        "cart": _lane([*cart, talk], trip.seconds),
-        "stove": _lane([*stove, talk], trip.seconds),
+        "cart": _lane([*cart, talk]),
+        "stove": _lane([*stove, talk]),
+        "real": _lane(
+            part._replace(name=_KITCHEN_NAMES.get(key, part.name))
+            for key, part in parts(real).items()
+        ),
     }
 
 

@@ -6,6 +6,7 @@ from inferlab.course import choices
 from inferlab.course.figure import Figure, Frame, Readout, Run, Snippet
 from inferlab.course.inputs import Slider, doublings, ladder
 from inferlab.course.lessons.kitchen_trips._trip import lanes, roofline
+from inferlab.course.real_systems import real_costs, real_working
 from inferlab.errors import InputError
 from inferlab.sizing import (
     Batch,
@@ -82,7 +83,9 @@ def compute(
         )
     places = room.users(context)
     trip, alone = (costs.step(Batch.decode(n, context, costs.window)) for n in (batch, 1))
-    now = _speeds(costs, batch, context)
+    now, engine = _speeds(costs, batch, context), real_costs(deployment)
+    real = engine.step(Batch.decode(batch, context, engine.window))
+    really = _speeds(engine, batch, context)
     rent = deployment.dollars_per_hour or 0
     cost = cost_per_million_tokens(rent, now["total"])
     state: dict[str, Any] = {
@@ -90,11 +93,13 @@ def compute(
         "places": places,
         "booksShare": trip.weight_bytes / trip.bytes,
         "stoveShare": trip.compute_s / trip.seconds,
-        **lanes(trip),
+        **lanes(trip, real),
+        "seconds": {"paper": trip.seconds, "real": real.seconds},
         "roofline": roofline(trip),
         "speeds": {
             "curve": [_speeds(costs, each, context) for each in map(int, _BATCHES)],
             "now": now,
+            "real": really,
             "places": places,
             "each": f"Each diner: {number(now['each'])}",
             "total": f"Whole kitchen: {number(now['total'])}",
@@ -105,12 +110,23 @@ def compute(
             "stove": f"{percent(trip.compute_s / trip.seconds)} of the trip",
             "plates": counted(batch, "plate"),
             "trip": f"One trip: {duration(trip.seconds)}",
+            "real": f"What real systems get: {duration(real.seconds)}",
         },
     }
     runs = batch <= places
     readouts = (
-        Readout("Your speed", number(now["each"]), "token", "tokens a second"),
-        Readout("Kitchen's total", number(now["total"]), "plain", "tokens a second"),
+        Readout(
+            "Your speed",
+            number(now["each"]),
+            "token",
+            f"tokens a second (real: {number(really['each'], 2)})",
+        ),
+        Readout(
+            "Kitchen's total",
+            number(now["total"]),
+            "plain",
+            f"tokens a second (real: {number(really['total'], 2)})",
+        ),
         Readout(
             "A million tokens cost",
             dollars(cost),
@@ -139,6 +155,7 @@ def compute(
                 f"{number(now['total'])} tokens/s",
             ),
             cost.working,
+            real_working(real),
         ),
         python=Snippet(
             f"import inferlab\n\n{choices.deploy_code(deployment)}\n"
@@ -171,7 +188,7 @@ FIGURE = Figure(
         "kv": "KV cache",
         "compute": "Compute",
         "token": "Tokens",
-        "stall": "Idle, or no room",
+        "stall": "Idle, overheads, or no room",
         "plain": "GPUs talking",
     },
     basis=choices.SPEED_BASIS,

@@ -1,0 +1,36 @@
+from dataclasses import fields
+
+from inferlab.course.lessons.accuracy._held_out import deployment_of, rows, score
+from inferlab.sizing import ENGINES
+from inferlab.sizing.measured import Constants, fitted_constants
+from inferlab.sizing.measured.accuracy import BAND_COVERS
+from inferlab.sizing.measured.constants import fitted
+from inferlab.sizing.roofline import CLASSROOM_EFFICIENCY
+from inferlab.wording import duration, number, percent
+
+_QUANTITIES = ("tpot", "throughput", "ttft")
+
+
+def facts() -> dict[str, str]:
+    everything = [row for quantity in _QUANTITIES for row in rows(quantity)]
+    vllm, covered = fitted_constants("vllm"), fitted()["covered"]
+    shared = len(fitted()["shared"])
+    scores = {
+        f"{quantity}_{column}": " / ".join(map(percent, score(rows(quantity), column)))
+        for quantity in _QUANTITIES
+        for column in ("classroom", "by_deployment", "by_model")
+    }
+    return {
+        **scores,
+        **{f"{quantity}_runs": number(len(rows(quantity))) for quantity in _QUANTITIES},
+        "deployments": number(len(set(map(deployment_of, everything)))),
+        "models": number(len({row["model"] for row in everything})),
+        "constants": number(shared + len(ENGINES) * (len(fields(Constants)) - shared)),
+        "efficiency": percent(CLASSROOM_EFFICIENCY),
+        "weight_bandwidth": percent(vllm.weight_bandwidth_share),
+        "layer": duration(vllm.layer_s, 2),
+        "eighty_layers": duration(80 * vllm.layer_s, 2),
+        "covers": percent(BAND_COVERS),
+        "most_gpus": number(covered["gpus"]),
+        "longest_prompt": number(covered["input_tokens"]),
+    }

@@ -1,0 +1,42 @@
+"""The accuracy page's figures, and the kitchen's markers of what real systems get."""
+
+import numpy as np
+import pytest
+
+from inferlab import decode_step, deploy
+from inferlab.errors import InputError
+from tests.figures import run
+
+
+@pytest.mark.parametrize("quantity", ["tpot", "throughput", "ttft"])
+def test_the_stated_error_and_the_worst_miss_are_those_of_the_dots(quantity):
+    state = run("accuracy", "predicted_against_measured", quantity=quantity)["frames"][0]["state"]
+    for panel in state["panels"]:
+        measured, predicted = np.reshape(panel["dots"], (-1, 2)).T
+        stated = float(panel["median"].split("%")[0]) / 100
+        assert stated == pytest.approx(np.median(abs(predicted / measured - 1)), abs=0.006)
+    worst = np.argmax(abs(np.log(predicted / measured)))
+    assert state["worst"][0]["at"] == [measured[worst], predicted[worst]]
+
+
+def test_an_engine_with_no_such_runs_is_said_to_have_none():
+    with pytest.raises(InputError, match="No run of SGLang"):
+        run("accuracy", "predicted_against_measured", quantity="throughput", engine="sglang")
+
+
+def test_gpus_share_the_weights_but_not_the_overheads():
+    rows = run("accuracy", "rest_of_the_time")["frames"][0]["state"]["rows"]
+    one, eight = ({p["name"]: p["seconds"] for p in rows[i]["strips"][1]["parts"]} for i in (0, 3))
+    assert eight["Weights"] == pytest.approx(one["Weights"] / 8, rel=0.01)
+    assert eight["Overheads"] == pytest.approx(one["Overheads"])
+    for strip in (strip for row in rows for strip in row["strips"]):
+        assert sum(part["seconds"] for part in strip["parts"]) == pytest.approx(strip["seconds"])
+
+
+def test_the_batch_dial_marks_the_planners_own_step():
+    state = run("kitchen_trips", "batch_dial", gpus=8, batch=32)["frames"][0]["state"]
+    replica = deploy("llama-3.1-70b", tp=8, weights="fp8", kv="fp8", basis="measured")
+    assert state["speeds"]["real"]["each"] == pytest.approx(
+        1 / decode_step(replica, 32, 2048).seconds
+    )
+    assert state["speeds"]["real"]["each"] < state["speeds"]["now"]["each"]
