@@ -3,7 +3,7 @@
 import { plot } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
 import { paragraph, spread } from "figure/labels.js";
-import { circle, clamp, group, line, path, text, times } from "figure/svg.js";
+import { circle, group, line, path, text, times } from "figure/svg.js";
 
 /**
  * @typedef {{title: string, dots: number[], median: string, p90: string}} Panel
@@ -77,8 +77,10 @@ function scatter({ range: [from, to], unit, below }, panel, misses, box) {
     text(below, right - 6, area.y + area.height - 28, note),
     text("Dashes: out by a factor of 2", right - 6, area.y + area.height - 12, note),
     misses.map(({ at: [measured, predicted] }, i) => {
-      const side = predicted > measured ? -1 : 1;
-      const beside = clamp(x(measured) + 30 * side, area.x + 10, right - 10);
+      // Away from the diagonal, unless that would leave the plot.
+      const away = predicted > measured ? -1 : 1, wanted = x(measured) + 30 * away;
+      const side = area.x + 10 < wanted && wanted < right - 10 ? away : -away;
+      const beside = x(measured) + 30 * side;
       return [
         line(x(measured) + 5 * side, y(predicted), beside, levels[i], { stroke: colour.stall }),
         circle({ cx: x(measured), cy: y(predicted), r: 5, fill: "none", stroke: colour.stall }),
@@ -106,7 +108,7 @@ export default function draw({ state, width, narrow }) {
         group(
           { y: top + i * pitch },
           badge(i, 10, 0),
-          text(miss, 28, 0, { bold: true }),
+          text(miss, 28, 0, { bold: true, size: narrow ? 12 : 13 }),
           isStacked
             ? paragraph(what, 28, 17, width - 30, { size: 12, fill: colour.soft })
             : text(what, 400, 0, { fill: colour.soft }),
