@@ -48,8 +48,6 @@ def given(*exhibits: Exhibit) -> Iterator[None]:
         failure.given[:0] = exhibits
         raise
     except BaseException as error:
-        if isinstance(error, ModuleNotFoundError) and error.name == "numpy":
-            raise  # The page loads NumPy, and calls again.
         raised = Failure(f"Your code raised {type(error).__name__}.")
         raised.given, raised.error = list(exhibits), error
         raise raised from None

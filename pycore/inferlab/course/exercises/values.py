@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from math import isclose, isfinite
-from numbers import Real
+from decimal import Decimal
+from fractions import Fraction
+from math import isclose
 from typing import Any
 
 from inferlab.course.exercises.exercise import Exhibit, Failure
@@ -41,14 +42,16 @@ def wrong_kind(value: object, what: str, wanted: str) -> Failure:
 
 def as_number(value: object, what: str) -> float:
     found = plain(value)
-    if not isinstance(found, Real) or isinstance(found, bool):
+    if not isinstance(found, int | float | Fraction | Decimal) or isinstance(found, bool):
         raise wrong_kind(value, what, "a number")
-    if not abs(found) < _LARGEST_NUMBER or not isfinite(found):
+    if not -_LARGEST_NUMBER < found < _LARGEST_NUMBER:  # NaN fails this too.
         raise wrong_kind(value, what, "a finite number, under 10^18")
     return float(found)
 
 
 def as_whole(value: object, what: str) -> int:
+    if type(value) is int and abs(value) < _LARGEST_NUMBER:
+        return value  # The usual case, and a check may ask thousands of times.
     found = as_number(value, what)
     if not found.is_integer():
         slip = "`/` keeps the fraction. `//` rounds down."
@@ -58,7 +61,7 @@ def as_whole(value: object, what: str) -> int:
 
 def as_wholes(value: object, what: str) -> list[int]:
     found = plain(value)
-    if isinstance(found, str | Mapping | set) or not hasattr(found, "__iter__"):
+    if isinstance(found, str | dict | set) or not hasattr(found, "__iter__"):
         raise wrong_kind(value, what, "a list of whole numbers")
     found = list(found)
     try:
@@ -84,5 +87,7 @@ def shared_state_slip(kind: object) -> str:
     """A list in the body of a class is one list for all its objects, which is seldom meant."""
     for name, value in getattr(kind, "__dict__", {}).items():
         if isinstance(value, list | dict | set) and value and not name.startswith("__"):
-            return f"`{name}` belongs to the class, so every object shares it. Set it in `__init__`."
+            return (
+                f"`{name}` belongs to the class, so every object shares it. Set it in `__init__`."
+            )
     return ""

@@ -1,0 +1,3 @@
+from inferlab.course.exercises.allocator import EXERCISE
+
+facts = EXERCISE.facts

@@ -1,0 +1,3 @@
+from inferlab.course.exercises.decoding import EXERCISE
+
+facts = EXERCISE.facts

@@ -1,0 +1,3 @@
+from inferlab.course.exercises.prefix import EXERCISE
+
+facts = EXERCISE.facts
