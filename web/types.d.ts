@@ -95,6 +95,8 @@ interface Lesson {
   label?: string;
   group?: string;
   minutes?: number;
+  /** Finished by passing its checks, and not by moving on. */
+  graded?: boolean;
 }
 interface LessonContent {
   html: string;

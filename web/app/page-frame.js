@@ -42,8 +42,8 @@ export function pager(lesson) {
   const siblings = pathOf(lesson)?.lessons;
   if (!siblings) return;
   const index = siblings.indexOf(lesson), { pages } = currentProgress();
-  const next = pagerLink(siblings[index + 1], "next", "Done, next →");
-  next.addEventListener("click", () => recordVisit(lesson.id, true));
+  const next = pagerLink(siblings[index + 1], "next", lesson.graded ? "Next →" : "Done, next →");
+  if (!lesson.graded) next.addEventListener("click", () => recordVisit(lesson.id, true));
   const ticks = siblings.map((each) =>
     element("i", { class: each === lesson ? "here" : pages[each.id]?.finished ? "done" : "" })
   );
