@@ -37,4 +37,8 @@ def _least_s(build: Build, batch: Batch) -> float:
     """Company can shorten a step, by sharing it out among pipeline stages or attention pools."""
     made = build.deployment
     ways = made.pp * made.tp // made.attention_tp
-    return _SLACK * min(build.costs.step_seconds(n, *batch.totals[1:]) for n in {1, ways})
+    _, tokens, *attention = batch.totals
+    return _SLACK * min(
+        build.costs.step_seconds(sequences, max(tokens, sequences), *attention)
+        for sequences in range(1, ways + 1)
+    )

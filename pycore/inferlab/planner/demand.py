@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
 from math import ceil
 
 from inferlab.planner.results import TrafficSummary
@@ -13,6 +14,7 @@ from inferlab.serving import Request
 from inferlab.serving.percentiles import of_values
 
 _WINDOW_S = 10
+_STRETCHES, _LEAST_STRETCH = 6, 500
 _MOST_REPEATED = 40_000
 
 
@@ -83,6 +85,25 @@ class Demand:
         windows = [int(each.arrival_s // _WINDOW_S) for each in self.requests]
         counts = Counter(windows)
         return max(_p90(counts[window] for window in windows) / _WINDOW_S, self.rate_per_s or 0)
+
+    @cached_property
+    def from_the_peak(self) -> list[Request]:
+        """The requests from the start of the busiest stretch on, where that is a short cut.
+
+        With shared prefixes it is none: what came before would have filled the cache.
+        """
+        requests = self.requests
+        width = len(requests) // _STRETCHES
+        if self.has_prefixes or isinstance(self._traffic, Generated) or width < _LEAST_STRETCH:
+            return []
+        tokens = [0, *accumulate(each.prompt_tokens + each.output_tokens for each in requests)]
+
+        def pace(first: int) -> float:
+            span_s = requests[first + width].arrival_s - requests[first].arrival_s
+            return (tokens[first + width] - tokens[first]) / (span_s + 1)
+
+        start = max(range(0, len(requests) - width, width // 20), key=pace)
+        return requests[start:] if start > width / 2 else []
 
     @cached_property
     def copies(self) -> int:

@@ -2,10 +2,11 @@
 
 from inferlab.planner.space import Build
 from inferlab.sizing.measured import error_band, outside_measured
+from inferlab.sizing.measured.accuracy import Quantity
 
 
-def band(quantity: str, build: Build) -> tuple[float, float] | None:
-    """Two factors for a prediction of "ttft", "tpot" or "throughput"."""
+def band(quantity: Quantity, build: Build) -> tuple[float, float] | None:
+    """Two factors to multiply a prediction by."""
     if build.deployment.basis != "measured":
         return None
     found = error_band(quantity, build.deployment)

@@ -1,7 +1,7 @@
 """Finds the cheapest candidate that passes, and shows that each cheaper one fails.
 
-It takes two things on trust: what fails with some replicas fails with fewer, and what fails
-clearly in narrow formats fails in wider ones that are slower and leave less room.
+It takes it on trust that what fails also fails with fewer replicas. A clear failure also speaks
+for wider formats that are slower and leave less room and, if tokens were slow, for more seats.
 """
 
 from bisect import bisect_left
@@ -18,7 +18,7 @@ _PROBES = (
     *((sequences, context, 0) for sequences in (1, 16, 256) for context in (100, 8000)),
     *((8, 1000, prompt) for prompt in (500, 8000)),
 )
-_JUMPS = 3  # upwards from a guess, before trying all the replicas that are allowed
+_JUMPS = (1.25, 1.3, 2, 4)  # upwards from a guess, before trying all the replicas allowed
 
 
 class Prover:
@@ -34,6 +34,7 @@ class Prover:
             each: problem.least(each, slowdown(each.build)) - 1 for each in problem.candidates
         }
         self.guesses = problem.guesses(slowdown)
+        self._lost_one = False
         # Those whose fewest replicas are known: one fewer fails.
         self.settled: dict[Candidate, tuple[int, Verdict]] = {}
 
@@ -63,13 +64,17 @@ class Prover:
         return {each: tops[each.build] for each in among if tops[each.build] > self.fails[each]}
 
     def cheapest(self, among: list[Candidate], may_go_on: Callable[[], bool]) -> Work[None]:
-        guessing = self.best(among) is None
-        while (tops := self.undecided(among)) and may_go_on():
+        while self.undecided(among) and may_go_on():
+            yield from self.try_next(among)
+
+    def try_next(self, among: list[Candidate]) -> Work[None]:
+        if tops := self.undecided(among):
             candidate = min(tops, key=self._promise)
+            # With a plan to beat, or a poor outlook, one failure at the top is the shortest proof.
+            hopeful = not (self.best(among) or self._lost_one)
             top = tops[candidate]
-            # Only the first starts from its guess. For the rest, one failure at the top is proof.
-            yield from self._settle(candidate, self._guess(candidate) if guessing else top, top)
-            guessing = False
+            yield from self._settle(candidate, self._guess(candidate) if hopeful else top, top)
+            self._lost_one = not self.settled
 
     def widen(self, among: list[Candidate], may_go_on: Callable[[], bool]) -> Work[None]:
         """Quantising risks quality, so do without where that costs nothing."""
@@ -101,7 +106,7 @@ class Prover:
     def _settle(self, candidate: Candidate, start: int, top: int) -> Work[None]:
         """Find its fewest replicas, unless that is more than `top`."""
         passed: tuple[int, Verdict] | None = None
-        replicas, jumps, stride = min(start, top), 0, 1
+        replicas, jumps, stride = min(start, top), iter(_JUMPS), 1
         while self.fails[candidate] < (passed[0] - 1 if passed else top):
             self._on_trial(candidate, replicas)
             problem, slowdown = self._problem, self._slowdown(candidate.build)
@@ -113,19 +118,20 @@ class Prover:
             else:
                 passed = replicas, verdict
             if passed is None:
-                jumps += 1
-                replicas = top if jumps > _JUMPS else min(top, ceil(replicas * (1 + jumps**2 / 4)))
+                replicas = min(top, ceil(replicas * next(jumps, top)))
+                stride = top  # Having jumped, come back by halves.
                 continue
             # Down in growing strides, since the answer is usually near, and then by halves.
-            low, high = self.fails[candidate], passed[0]
-            replicas = max(min(high - stride, self._guess(candidate)), (low + high + 1) // 2)
-            if high > 2 * self._guess(candidate) and not jumps and stride == 1:
-                replicas = self._guess(candidate)
-            replicas, stride = min(replicas, high - 1), 2 * stride
+            low, high, guess = self.fails[candidate], passed[0], self._guess(candidate)
+            leap = guess < high - stride and stride == 1
+            replicas = guess if leap else max(high - stride, (low + high) // 2)
+            stride *= 2
         if passed:
             self.settled[candidate] = passed
 
     def _record_failure(self, candidate: Candidate, replicas: int, verdict: Verdict) -> None:
+        if candidate.build in self.guesses:  # Its other settings can wait for the other builds.
+            self.guesses[candidate.build] = max(self.guesses[candidate.build], replicas + 1)
         for other, known in self.fails.items():
             if (
                 known < replicas
@@ -153,10 +159,11 @@ def _same_split(one: Candidate, other: Candidate) -> bool:
 
 def _fails_too(other: Candidate, failed: Candidate, replicas: int, verdict: Verdict) -> bool:
     config, same_build = other.config, other.build is failed.build
-    # Settings that played no part in the run.
-    if same_build and not verdict.filled_seats and config.seats > failed.config.seats:
+    needless = same_build and not verdict.filled_seats
+    harmful = verdict.clearly and verdict.fails == "tpot"  # A larger batch has longer steps.
+    if (needless or harmful) and config.seats > failed.config.seats:
         config = replace(config, max_sequences=failed.config.max_sequences)
-    if replicas == 1:
+    if replicas == 1:  # There was nothing to route.
         config = replace(config, routing=failed.config.routing)
     return config == failed.config and (
         same_build or (verdict.clearly and _no_better(other.build, failed.build))

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 
 from inferlab.errors import InputError
-from inferlab.planner import assumptions, blocker, error
+from inferlab.planner import assumptions, blocker
 from inferlab.planner.bill import api_bill
-from inferlab.planner.describe import describe, ranked, title
+from inferlab.planner.caution import Caution, cautious
+from inferlab.planner.describe import by_cost, describe, ranked, title
 from inferlab.planner.problem import Problem
 from inferlab.planner.prover import Prover
 from inferlab.planner.results import Blocker, Plan, Report
@@ -17,11 +17,11 @@ from inferlab.planner.space import Candidate
 from inferlab.planner.stepper import Stepper
 from inferlab.planner.sweep import Sweep, most_load
 from inferlab.planner.trial import Verdict, Work, trial
-from inferlab.wording import duration, number
 
-# Simulator events for a whole search, unless it is thorough: about 40 s in CPython.
-EFFORT = 1_600_000
-_EFFORT_A_REQUEST = 80  # so that a very long trace still gets its proof
+# In simulator events, of which CPython does about 35,000 a second. The proof that nothing is
+# cheaper may use the first. The extras stop when the whole search has used the second.
+_PROOF_EFFORT, _EXTRAS_EFFORT = 1_200_000, 750_000
+_USUAL_REQUESTS, _LEAST_SCALE = 20_000, 0.4  # More requests get more, and fewer get less.
 _CHEAP_LAYOUTS, _MOST_LAYOUTS = 5, 8
 
 
@@ -36,90 +36,65 @@ class Search(Stepper):
             self._layouts.setdefault(each.build.layout, []).append(each)
         self._plans: dict[str, Plan] = {}  # by id: each is described once
         self._loads: dict[str, float] = {}
-        self._cautious: Plan | None = None
-        self._slowdown: float | None = None
+        self._caution = Caution(None, None, [])
         self._blocker: Blocker | None = None if problem.builds else blocker.nothing_fits(problem)
         self._notes = list(assumptions.notes(problem))
         self._simulations, self._activity = 0, ""
-        self._stage, self._progress = ("", 0.0, 0.0), 0.0
+        self._stage, self._progress = ("", 0.0), 0.0
 
     def _run(self) -> Work[None]:
         prover, everything = self._prover, self._problem.candidates
         if not everything:
             return
-        may_go_on = self._begin("Looking for the cheapest", share=0.75, progress=0.4)
+        may_go_on = self._begin("Looking for the cheapest", progress=0.4)
         yield from prover.cheapest(everything, may_go_on)
         if not prover.settled:
             yield from self._find_nearest()
+        if not prover.settled:
             return
         yield from prover.widen(everything, may_go_on)
         if self._problem.scenario.basis == "measured":
-            yield from self._find_cautious(self._begin("With slowed steps", 0.3, progress=0.55))
-        yield from self._find_loads(self._begin("Under more load", 0.1, progress=0.6))
-        may_go_on = self._begin("Looking for alternatives", 0.3, progress=0.85)
-        for layout in self._worth_showing():
-            yield from prover.cheapest(self._layouts[layout], may_go_on)
-            yield from prover.widen(self._layouts[layout], may_go_on)
-        yield from self._find_loads(self._begin("Under more load", 0.15, progress=1))
+            may_go_on = self._begin("With slowed steps", progress=0.55, share=0.4)
+            self._caution = yield from cautious(self._problem, prover, self._announce, may_go_on)
+        self._begin("Under more load", progress=0.6)
+        yield from self._find_loads(lambda: not self._loads)
+        yield from self._find_alternatives(self._begin("Alternatives", progress=0.85, share=0.6))
+        yield from self._find_loads(self._begin("Under more load", progress=1, share=0.25))
 
-    def _begin(self, stage: str, share: float, progress: float) -> Callable[[], bool]:
-        """A stage may start simulations until it has used its share of the effort."""
-        whole = max(EFFORT, _EFFORT_A_REQUEST * len(self._problem.demand.requests))
-        until = min(whole, self.effort + share * whole)
-        self._progress = self._stage[2]
-        self._stage = stage, self._progress, progress
+    def _begin(self, stage: str, progress: float, share: float | None = None) -> Callable[[], bool]:
+        """Returns whether the stage may start on another candidate. The proof has no `share`."""
+        requests = len(self._problem.demand.requests)
+        scale = max(1, requests / _USUAL_REQUESTS)
+        until = scale * _PROOF_EFFORT
+        if share is not None:
+            extras = _EXTRAS_EFFORT * max(_LEAST_SCALE, requests / _USUAL_REQUESTS)
+            until = min(scale * _EXTRAS_EFFORT, self.effort + share * extras)
+        self._progress = self._stage[1]
+        self._stage = stage, progress
         return lambda: self._problem.scenario.thorough or self.effort < until
 
     def _announce(self, candidate: Candidate, replicas: int) -> None:
-        stage, _, end = self._stage
+        stage, end = self._stage
         self._simulations += 1
         self._activity = f"{stage}: {title(candidate, replicas)}"
         # How many runs a stage needs is not known, so each closes a part of the gap.
         self._progress += (end - self._progress) / 8
 
-    def _worth_showing(self) -> list[str]:
+    def _find_alternatives(self, may_go_on: Callable[[], bool]) -> Work[None]:
         """The layouts that seem cheapest, and those that seem fastest for their cost."""
+        prover = self._prover
         chosen = [
-            candidate.build.layout
+            self._layouts[candidate.build.layout]
             for rank, (candidate, plan) in enumerate(self._estimates)
             if rank < _CHEAP_LAYOUTS or plan.on_frontier
-        ]
-        return chosen[:_MOST_LAYOUTS]
-
-    def _find_cautious(self, may_go_on: Callable[[], bool]) -> Work[None]:
-        problem, everything = self._problem, self._problem.candidates
-        slowdown = cache(error.slowdown)
-        slowed = Prover(problem, self._announce, slowdown)
-        for each, replicas in self._prover.fails.items():
-            slowed.fails[each] = max(slowed.fails[each], replicas)
-        yield from slowed.cheapest(everything, may_go_on)
-        best, unfinished = slowed.best(everything), slowed.undecided(everything)
-        self._slowdown = slowdown((best or self._shown()[0]).build)
-        steps = f"with steps {number(self._slowdown)} times as long"
-        if unfinished:
-            self._notes.append(f"Not every cheaper candidate was tried {steps}.")
-        if best is None:
-            self._notes.append(f"No plan was found that still passes {steps}.")
-            return
-        # If the plan that is shown for this layout passes too, it is the one to mark.
-        shown = self._prover.best(self._layouts[best.build.layout])
-        replicas, verdict = slowed.settled[best]
-        if shown and shown is not best and self._prover.settled[shown][0] == replicas:
-            self._announce(shown, replicas)
-            own = yield from trial(
-                shown, replicas, problem.demand, problem.slo, slowdown=slowdown(shown.build)
-            )
-            best, verdict = (best, verdict) if own.fails else (shown, own)
-        known, usual = self._prover.settled.get(best, (0, verdict))
-        if known != replicas:
-            self._announce(best, replicas)
-            usual = yield from trial(best, replicas, problem.demand, problem.slo, to_the_end=True)
-        assert verdict.figures
-        times = (verdict.figures.ttft_s, verdict.figures.tpot_s)
-        ttft, tpot = (duration(each.p90 if each else 0) for each in times)
-        plan = self._plan(best, replicas, usual)
-        note = f"Simulated {steps}, its p90 is {ttft} to the first token and {tpot} a token."
-        self._cautious = replace(plan, cautious=True, notes=[note, *plan.notes])
+        ][:_MOST_LAYOUTS]
+        # First a plan for each, and then, while effort lasts, the best plan for each.
+        for layout in chosen:
+            if may_go_on() and not prover.best(layout):
+                yield from prover.try_next(layout)
+        for layout in chosen:
+            yield from prover.cheapest(layout, may_go_on)
+            yield from prover.widen(layout, may_go_on)
 
     def _find_loads(self, may_go_on: Callable[[], bool]) -> Work[None]:
         for candidate in self._shown() if self._problem.demand.rate_per_s else ():
@@ -131,7 +106,7 @@ class Search(Stepper):
 
     def _find_nearest(self) -> Work[None]:
         problem = self._problem
-        self._begin("Looking for the nearest miss", 1, progress=1)
+        self._begin("Looking for the nearest miss", progress=0.4)
         candidate = blocker.nearest_candidate(problem)
         replicas = problem.most(candidate.build)
         self._announce(candidate, replicas)
@@ -143,11 +118,14 @@ class Search(Stepper):
             self._blocker = blocker.missed(problem, nearest, verdict.fails)
         else:  # The search ran out of effort before it came to this one.
             self._prover.fails[candidate] = min(self._prover.fails[candidate], replicas - 1)
-            yield from self._prover.cheapest([candidate], lambda: True)
+            yield from self._prover.try_next([candidate])
 
     def _shown(self) -> list[Candidate]:
         found = filter(None, map(self._prover.best, self._layouts.values()))
-        return sorted(found, key=self._prover.cost)
+        return sorted(found, key=self._rank)
+
+    def _rank(self, candidate: Candidate) -> tuple[float, float]:
+        return by_cost(self._plan(candidate, *self._prover.settled[candidate]))
 
     def _plan(self, candidate: Candidate, replicas: int, verdict: Verdict) -> Plan:
         if (key := candidate.id(replicas)) not in self._plans:
@@ -155,15 +133,15 @@ class Search(Stepper):
         return self._plans[key]
 
     def _finished(self, plan: Plan) -> Plan:
-        if self._cautious and self._cautious.id == plan.id:
-            plan = self._cautious
+        if self._caution.plan and self._caution.plan.id == plan.id:
+            plan = self._caution.plan
         return replace(plan, headroom=replace(plan.headroom, load=self._loads.get(plan.id)))
 
     def report(self) -> Report:
         problem, prover = self._problem, self._prover
         shown = (self._plan(each, *prover.settled[each]) for each in self._shown())
         plans = ranked([self._finished(each) for each in shown])
-        cautious = self._cautious and self._finished(self._cautious)
+        careful = self._caution.plan and self._finished(self._caution.plan)
         undecided = len(prover.undecided(problem.candidates))
         stopped = (
             f"The search stopped at its limit of effort, with {undecided:,} candidates that might "
@@ -179,8 +157,8 @@ class Search(Stepper):
             traffic=problem.demand.summary(),
             plans=plans,
             estimates=[plan for _, plan in self._estimates],
-            cautious=next((each for each in plans if each.cautious), cautious),
-            slowdown=self._slowdown,
+            cautious=next((each for each in plans if each.cautious), careful),
+            slowdown=self._caution.slowdown,
             blocker=self._blocker,
             api=api_bill(problem.scenario, problem.demand),
             candidates=len(problem.candidates),
@@ -191,7 +169,11 @@ class Search(Stepper):
             progress=1.0 if self.done else self._progress,
             activity="" if self.done else self._activity,
             assumptions=list(assumptions.assumptions(problem)),
-            notes=[*([stopped] if self.done and undecided else []), *self._notes],
+            notes=[
+                *([stopped] if self.done and undecided else []),
+                *self._caution.notes,
+                *self._notes,
+            ],
         )
 
     def sweep(self, plan_id: str) -> Sweep:

@@ -1,19 +1,19 @@
 """One deployment on the traffic, in the simulator: in slices, and no further than it must go."""
 
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
 
 from inferlab.planner.backlog import keeps_growing, needs_longer_run
 from inferlab.planner.demand import Demand
+from inferlab.planner.misses import Misses
 from inferlab.planner.results import Limit
 from inferlab.planner.space import Candidate
-from inferlab.serving import Phase, Request, Results, Slo
+from inferlab.serving import EngineConfig, Phase, Results, Slo
 from inferlab.serving.costs import SlowedCost
 from inferlab.serving.engine import Simulation
 from inferlab.serving.percentiles import Percentiles
-from inferlab.serving.sequence import Sequence
 
 _Answer = TypeVar("_Answer")
 # Work that can pause. It yields the effort of each slice, in simulator events, and then returns.
@@ -21,9 +21,9 @@ Work: TypeAlias = Generator[float, None, _Answer]
 
 _SLICE_EVENTS = 1000
 # What else takes as long as one event: routing past replicas, and looking up shared text.
-_REPLICAS_AN_EVENT, _SHARED_TOKENS_AN_EVENT, _REQUESTS_AN_EVENT = 50, 500, 5
-_MARGIN_S = 1e-6  # more than the simulator's clock rounds by
-_CLEAR_SHARE = 0.15  # of requests that miss, where p90 allows 0.1
+_REPLICAS_AN_EVENT, _SHARED_TOKENS_AN_EVENT = 150, 1000
+# These two decide only when to stop looking, and never what is found.
+_OFTEN, _WARM_REQUESTS = 0.18, 1000
 _SAMPLED = 300
 
 
@@ -44,7 +44,7 @@ class Figures:
 class Verdict:
     fails: Limit | None
     filled_seats: bool  # If not, more seats would have changed nothing.
-    clearly: bool = False  # It missed by far more than a reshuffle of steps could make up.
+    clearly: bool = False  # see `Misses.fails_clearly`
     figures: Figures | None = None
     repeated: Figures | None = None  # on `demand.repeated`, if that was needed
 
@@ -62,76 +62,63 @@ def trial(
     if slowdown != 1:
         server = replace(server, cost=SlowedCost(server.cost, slowdown))
 
-    def run(requests: list[Request], misses: _Misses | None) -> Work[Simulation]:
-        simulation = Simulation(requests, server, config)
-        yield len(requests) / _REQUESTS_AN_EVENT
-        seen = 0
-        while events := simulation.events.run(_SLICE_EVENTS):
-            new, seen = simulation.arrived[seen:], len(simulation.arrived)
-            shared = sum(each.request.prompt_tokens for each in new if each.request.text)
-            yield (
-                events + len(new) * replicas / _REPLICAS_AN_EVENT + shared / _SHARED_TOKENS_AN_EVENT
-            )
-            if misses and misses.count(new, simulation.events.now_s) and not to_the_end:
-                break
-        return simulation
-
-    def filled(simulation: Simulation) -> bool:
-        return any(
-            max(each.history.running, default=0) >= config.seats for each in simulation.replicas
-        )
-
-    misses = _Misses(demand, slo)
-    first = yield from run(demand.requests, misses)
-    if misses.fails and not to_the_end:
-        return Verdict(misses.fails, filled(first), misses.most > _CLEAR_SHARE * len(first.arrived))
-    results = first.run()
-    figures = _figures(results)
-    verdict = Verdict(_failure(results, slo), filled(first), figures=figures)
-    if verdict.fails or not (demand.sustained and needs_longer_run(first.arrived, demand)):
+    if demand.from_the_peak and not to_the_end:
+        # Most failures show at the peak. To leave out what came before only makes it easier.
+        misses = Misses(demand, slo)
+        peak = Simulation(demand.from_the_peak, server, config)
+        yield from _run(peak, misses, _peak_has_shown)
+        if misses.fails_clearly:
+            return Verdict(misses.fails_clearly, _filled(peak, config), clearly=True)
+    misses = Misses(demand, slo)
+    whole = Simulation(demand.requests, server, config)
+    if (yield from _run(whole, None if to_the_end else misses, _has_failed)):
+        clear = misses.fails_clearly
+        return Verdict(clear or misses.fails, _filled(whole, config), clearly=clear is not None)
+    results = whole.run()
+    verdict = Verdict(_failure(results, slo), _filled(whole, config), figures=_figures(results))
+    if verdict.fails or not (demand.sustained and needs_longer_run(whole.arrived, demand)):
         return verdict
-    longer = yield from run(demand.repeated, None)
-    fails: Limit | None = "queue" if keeps_growing(longer.arrived, demand) else None
-    return Verdict(fails, filled(first) or filled(longer), False, figures, _figures(longer.run()))
+    longer = Simulation(demand.repeated, server, config)
+    yield from _run(longer)
+    return replace(
+        verdict,
+        fails="queue" if keeps_growing(longer.arrived, demand) else None,
+        filled_seats=verdict.filled_seats or _filled(longer, config),
+        repeated=_figures(longer.run()),
+    )
 
 
-class _Misses:
-    """Counts requests that are sure to miss a target. One more than a tenth, and p90 is lost."""
+def _has_failed(misses: Misses) -> bool:
+    # A failure that is about to be clear is worth a little more: it speaks for others too.
+    return bool(misses.fails_clearly or (misses.fails and misses.share_so_far < _OFTEN))
 
-    def __init__(self, demand: Demand, slo: Slo) -> None:
-        self._demand, self._slo = demand, slo
-        self._silent: list[Sequence] = []
-        self._streaming: list[Sequence] = []
-        self._late = self._slow = 0
-        self.fails: Limit | None = None
 
-    @property
-    def most(self) -> int:
-        return max(self._late, self._slow)
+def _peak_has_shown(misses: Misses) -> bool:
+    return bool(misses.fails_clearly) or (
+        misses.arrived > _WARM_REQUESTS and misses.share_so_far < _OFTEN
+    )
 
-    def count(self, arrived: list[Sequence], now_s: float) -> bool:
-        """Returns whether the run has failed."""
-        silent, self._silent = self._silent + [e for e in arrived if e.request.output_tokens], []
-        for each in silent:
-            until_s = now_s if each.first_token_s is None else each.first_token_s
-            if until_s - each.request.arrival_s > self._slo.ttft_s + _MARGIN_S:
-                self._late += 1
-            elif each.first_token_s is None:
-                self._silent.append(each)
-        streaming = self._streaming + [e for e in arrived if e.request.output_tokens > 1]
-        self._streaming = []
-        for each in streaming:
-            if not each.end_s:
-                self._streaming.append(each)
-            elif (each.tpot_s or 0) > self._slo.tpot_s:
-                self._slow += 1
-        if any(each.rejection for each in arrived):
-            self.fails = "memory"
-        elif self._late > self._demand.answered // 10:
-            self.fails = "ttft"
-        elif self._slow > self._demand.streamed // 10:
-            self.fails = "tpot"
-        return self.fails is not None
+
+def _run(
+    simulation: Simulation,
+    misses: Misses | None = None,
+    enough: Callable[[Misses], bool] = _has_failed,
+) -> Work[bool]:
+    """Returns whether it stopped early."""
+    seen, replicas = 0, len(simulation.replicas)
+    while events := simulation.events.run(_SLICE_EVENTS):
+        new, seen = simulation.arrived[seen:], len(simulation.arrived)
+        shared = sum(each.request.prompt_tokens for each in new if each.request.text)
+        yield events + len(new) * replicas / _REPLICAS_AN_EVENT + shared / _SHARED_TOKENS_AN_EVENT
+        if misses:
+            misses.count(new, simulation.events.now_s)
+            if enough(misses):
+                return True
+    return False
+
+
+def _filled(simulation: Simulation, config: EngineConfig) -> bool:
+    return any(max(each.history.running, default=0) >= config.seats for each in simulation.replicas)
 
 
 def _failure(results: Results, slo: Slo) -> Limit | None:
