@@ -49,6 +49,15 @@ function likeness(wanted) {
     word === wanted ? 1 : !isNumber && (word.startsWith(wanted) || word === root) ? NEAR_SHARE : 0;
 }
 
+/**
+ * @param {Entry} entry
+ * @returns {string} "A diner's order ticket" is a name for a ticket. "One card of a ticket" is not.
+ */
+function kitchenNameOf({ kitchen }) {
+  const [opening] = kitchen.split(/[.,:]/);
+  return / (of|on|in|for|to|a|the) /.test(opening) ? "" : opening;
+}
+
 /** @param {Entry} entry */
 function prepare(entry) {
   /** @type {(weight: number, text: string) => {weight: number, words: string[]}} */
@@ -64,8 +73,7 @@ function prepare(entry) {
     ],
     otherNames: entry.names.map((name) => field(8, name)),
     wholeNames: names.map((name) => keyWords(name).join("")),
-    // "A diner's order ticket, which gets longer" answers to "ticket" and to "order ticket".
-    kitchenName: ` ${keyWords(entry.kitchen.split(/[.,:]| (?:of|on|in|for|to) /)[0]).join(" ")}`,
+    kitchenName: ` ${keyWords(kitchenNameOf(entry)).join(" ")}`,
   };
 }
 
