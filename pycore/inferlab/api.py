@@ -41,6 +41,13 @@ def _grade(lesson: str, question: str, seed: int, answer: str) -> dict[str, Any]
     return registry.question(lesson, question).grade(seed, answer)
 
 
+def _planner(**request: Any) -> dict[str, Any]:
+    # Imported late, to keep the planner out of the memory snapshot.
+    from inferlab.course.planning import calls
+
+    return calls.call(**request)
+
+
 _CALLS: dict[str, Callable[..., dict[str, Any]]] = {
     "status": _status,
     "numpy_check": _numpy_check,
@@ -49,6 +56,7 @@ _CALLS: dict[str, Callable[..., dict[str, Any]]] = {
     "ask": _ask,
     "grade": _grade,
     **grading.CALLS,
+    "planner": _planner,
     "console": lab.run_in_console,
     "source_file": lab.source_file,
     "source_files": lab.source_files,

@@ -1,0 +1,1 @@
+"""The planner's page. Its code is in `course/planning/`, which loads only when it is asked."""

@@ -1,0 +1,119 @@
+// What a plan rents: each replica a tray of GPUs, and each GPU filled as its memory is.
+
+import { colour, tint } from "figure/colours.js";
+import { group, rect, text, times } from "figure/svg.js";
+
+/**
+ * @typedef {object} Fleet
+ * @property {number} replicas Those that serve. The spare ones come on top.
+ * @property {number} spare
+ * @property {number} gpusEach
+ * @property {number} weightsShare Of one GPU's memory.
+ * @property {number} kvShare
+ */
+
+const GPUS_IN_A_ROW = 8;
+const GPU_WIDTHS = [44, 36, 28, 22, 16, 12, 9];
+const MORE_HEIGHT = 18;
+
+/**
+ * @param {Fleet} fleet
+ * @param {number} gpuWidth
+ */
+function measures({ gpusEach }, gpuWidth) {
+  const gap = Math.max(2, Math.round(gpuWidth / 7)), gpuHeight = Math.round(1.45 * gpuWidth);
+  const width = Math.min(gpusEach, GPUS_IN_A_ROW) * (gpuWidth + gap) + gap + 2;
+  const height = Math.ceil(gpusEach / GPUS_IN_A_ROW) * (gpuHeight + gap) + gap + 2;
+  return { gpuWidth, gpuHeight, gap, width, height, between: gap + 3 };
+}
+
+/**
+ * @param {Fleet} fleet
+ * @param {ReturnType<typeof measures>} size
+ * @param {boolean} isSpare
+ */
+function tray({ gpusEach, weightsShare, kvShare }, size, isSpare) {
+  const { gpuWidth, gpuHeight, gap, width, height } = size, rim = gpuWidth > 14 ? 3 : 1;
+  const inner = { x: rim, width: gpuWidth - 2 * rim }, room = gpuHeight - 2 * rim;
+  const weightsTop = rim + room * (1 - weightsShare), fillOpacity = isSpare ? 0.3 : 1;
+  const outline = {
+    stroke: isSpare ? colour.soft : colour.line,
+    strokeDasharray: isSpare && "4 3",
+  };
+  const shell = { x: 0, y: 0, width: gpuWidth, height: gpuHeight, rx: rim + 1 };
+  return [
+    rect({ x: 0, y: 0, width, height, rx: gap + 2, fill: colour.panel, ...outline }),
+    times(gpusEach, (i) =>
+      group(
+        {
+          x: gap + 1 + (i % GPUS_IN_A_ROW) * (gpuWidth + gap),
+          y: gap + 1 + Math.floor(i / GPUS_IN_A_ROW) * (gpuHeight + gap),
+        },
+        rect({ ...shell, fill: tint(colour.memory), stroke: colour.memory }),
+        rect({
+          ...inner,
+          y: weightsTop,
+          height: room * weightsShare,
+          fill: colour.weights,
+          fillOpacity,
+        }),
+        rect({
+          ...inner,
+          y: weightsTop - room * kvShare,
+          height: room * kvShare - 1,
+          fill: colour.kv,
+          fillOpacity,
+        }),
+      )),
+  ];
+}
+
+/**
+ * The largest GPUs with which every fleet fits, so that two fleets share one scale.
+ * @param {Fleet[]} fleets
+ * @param {{width: number, height: number}} box
+ * @returns {number}
+ */
+export function gpuWidthFor(fleets, box) {
+  return GPU_WIDTHS.find((gpuWidth) =>
+    fleets.every((each) => {
+      const { width, height, between } = measures(each, gpuWidth);
+      const across = Math.floor((box.width + between) / (width + between));
+      const down = Math.floor((box.height + between) / (height + between));
+      return across * down >= each.replicas + each.spare;
+    })
+  ) ?? Math.min(...GPU_WIDTHS);
+}
+
+/**
+ * @param {Fleet} plan
+ * @param {Box} box It is centred in this.
+ * @param {number} [gpuWidth]
+ * @returns {Shapes}
+ */
+export function fleet(plan, box, gpuWidth = gpuWidthFor([plan], box)) {
+  const size = measures(plan, gpuWidth), total = plan.replicas + plan.spare;
+  const [stepX, stepY] = [size.width + size.between, size.height + size.between];
+  const most = Math.max(1, Math.floor((box.width + size.between) / stepX));
+  const rowsIn = (/** @type {number} */ height) =>
+    Math.max(1, Math.floor((height + size.between) / stepY));
+  const shown = most * rowsIn(box.height) >= total
+    ? total
+    : most * rowsIn(box.height - MORE_HEIGHT);
+  const rows = Math.ceil(shown / most), across = Math.ceil(shown / rows);
+  const height = rows * stepY - size.between + (shown < total ? MORE_HEIGHT : 0);
+  const left = box.x + (box.width - across * stepX + size.between) / 2;
+  const top = box.y + (box.height - height) / 2, quiet = { size: 12, fill: colour.soft };
+  return [
+    times(shown, (i) =>
+      group(
+        { x: left + (i % across) * stepX, y: top + Math.floor(i / across) * stepY },
+        tray(plan, size, i >= shown - plan.spare),
+      )),
+    shown < total &&
+    text(`and ${total - shown} more`, box.x + box.width / 2, top + height - 7, {
+      ...quiet,
+      anchor: "middle",
+    }),
+  ];
+}

@@ -1,0 +1,135 @@
+// Cost against speed: each plan a point with its error, the frontier, and the target.
+
+import { curve, plot } from "figure/charts.js";
+import { colour } from "figure/colours.js";
+import { shortened, textWidth } from "figure/labels.js";
+import { circle, clamp, group, line, path, rect, text } from "figure/svg.js";
+import { dollars, HALO, logAxis, PAST_TARGET, TARGET_LINE, time } from "lessons/planner/axes.js";
+
+/**
+ * @typedef {object} Point
+ * @property {string} id
+ * @property {string} label
+ * @property {number} seconds
+ * @property {number} low
+ * @property {number} high
+ * @property {number} dollars
+ * @property {"confirmed" | "estimated" | "misses"} standing
+ * @property {boolean} onFrontier
+ * @property {boolean} isChosen
+ * @typedef {{points: Point[], title: string, target: number, targetLabel: string}} State
+ */
+
+const LABEL_HEIGHT = 16;
+// Where a label may stand, from its point: the side, and how far down.
+const PLACES = [[1, -14], [-1, -14], [1, 15], [-1, 15], [1, -30], [-1, -30], [1, 31], [-1, 31]];
+
+/** @type {(a: Box, b: Box) => boolean} */
+const overlap = (a, b) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+/**
+ * Labels as many points as there is room for, in the order given.
+ * @param {(Point & {x: number, y: number})[]} points
+ * @param {Box} area
+ * @returns {Shapes}
+ */
+function labels(points, area) {
+  const taken = points.map(({ x, y }) => ({ x: x - 6, y: y - 6, width: 12, height: 12 }));
+  return points.map(({ id, label, x, y, standing, isChosen }) => {
+    const style = { size: isChosen ? 13 : 12, bold: isChosen };
+    const words = shortened(label, area.width / 2, style), width = textWidth(words, style);
+    const free = PLACES.map(([side, down]) => ({
+      x: side > 0 ? x + 8 : x - 8 - width,
+      y: y + down - LABEL_HEIGHT / 2,
+      width,
+      height: LABEL_HEIGHT,
+    })).find((box) =>
+      box.x > area.x && box.x + width < area.x + area.width && box.y > area.y &&
+      box.y + LABEL_HEIGHT < area.y + area.height && !taken.some((other) => overlap(box, other))
+    );
+    if (!free) return;
+    taken.push(free);
+    const fill = standing === "estimated" && !isChosen ? colour.faint : colour.ink;
+    return text(words, free.x, free.y + LABEL_HEIGHT / 2, { key: id, ...style, ...HALO, fill });
+  });
+}
+
+/**
+ * @param {Point} point
+ * @param {number} left The ends of its error interval, from its centre.
+ * @param {number} right
+ * @returns {Shapes}
+ */
+function mark({ standing, isChosen }, left, right) {
+  const tone = { confirmed: colour.token, estimated: colour.faint, misses: colour.stall }[standing];
+  const whisker = { stroke: tone, strokeOpacity: isChosen ? 0.9 : 0.4, strokeWidth: 1.5 };
+  return [
+    (standing !== "estimated" || isChosen) &&
+    path(`M${left} -4v8m0 -4H${right}m0 -4v8`, whisker),
+    isChosen && circle({ r: 12, fill: tone, fillOpacity: 0.25 }),
+    standing === "confirmed" && circle({ r: 6, fill: tone, stroke: colour.stage, strokeWidth: 2 }),
+    standing === "estimated" &&
+    circle({ r: 4, fill: colour.stage, stroke: tone, strokeWidth: 1.5 }),
+    standing === "misses" && path("M-5 -5L5 5M5 -5L-5 5", { stroke: tone, strokeWidth: 2.5 }),
+  ];
+}
+
+/**
+ * @param {View<unknown, State>} view
+ * @returns {Picture}
+ */
+export default function draw({ state, width, narrow }) {
+  const height = narrow ? 360 : 400, { points, target } = state;
+  const ends = points.filter((each) => each.standing !== "estimated").flatMap((
+    p,
+  ) => [p.low, p.high]);
+  const across = logAxis([target, ...ends, ...points.map((each) => each.seconds)], time);
+  const { x, y, area, axes } = plot(
+    { x: 6, y: 0, width: width - 6, height },
+    { ...across, title: state.title },
+    { ...logAxis(points.map((each) => each.dollars), dollars), title: "Rent for a month" },
+  );
+  const right = area.x + area.width, bottom = area.y + area.height;
+  const placed = points.map((each) => ({ ...each, x: x(each.seconds), y: y(each.dollars) }));
+  const best = placed.filter((each) => each.onFrontier).toSorted((a, b) => a.x - b.x);
+  // Steps, not slopes: between two plans there is nothing to rent.
+  const steps = best.flatMap((each, i) => [
+    [each.x, best[i - 1]?.y ?? area.y],
+    [each.x, each.y],
+  ]).concat(best.slice(-1).map((last) => [Math.max(last.x, x(target)), last.y]));
+  const isFirm = best.some((each) => each.standing === "confirmed");
+  const tone = isFirm ? colour.token : colour.faint;
+  const behind = steps.slice(-1).flatMap(([end]) => [...steps, [end, area.y]]);
+  const half = textWidth(state.targetLabel, { size: 12, bold: true }) / 2;
+  const inside = (/** @type {number} */ seconds) => clamp(x(seconds), area.x, right);
+  return {
+    height,
+    shapes: [
+      axes,
+      rect({ ...area, x: x(target), width: right - x(target), ...PAST_TARGET }),
+      line(x(target), area.y - 8, x(target), bottom, TARGET_LINE),
+      text(state.targetLabel, clamp(x(target), 120 + half, right - half), 9, {
+        size: 12,
+        bold: true,
+        anchor: "middle",
+        fill: colour.stall,
+      }),
+      curve(behind, { key: "behind", fill: tone, fillOpacity: 0.06, "data-still": true }),
+      curve(steps, {
+        key: "frontier",
+        stroke: tone,
+        strokeWidth: 2,
+        strokeDasharray: !isFirm && "3 5",
+        "data-still": true,
+      }),
+      placed.toReversed().map((each) =>
+        group(
+          { key: each.id, x: each.x, y: each.y },
+          mark(each, inside(each.low) - each.x, inside(each.high) - each.x),
+        )
+      ),
+      labels(placed, area),
+    ],
+  };
+}

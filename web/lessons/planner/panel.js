@@ -1,0 +1,109 @@
+// One of the planner's figures. Its frame comes with the whole answer, so it has no Runner.
+
+import { element } from "app/dom.js";
+import { legend, Narration } from "figure/narration.js";
+import { Player } from "figure/player.js";
+import { presentButton } from "figure/presenter.js";
+import { saveButtons } from "figure/save-picture.js";
+import { standalone } from "figure/standalone.js";
+import { FOLLOW } from "figure/tween.js";
+import { Viewport } from "figure/viewport.js";
+
+/** @import { Answer, PanelSpec } from "lessons/planner/shapes.js" */
+
+export class Panel {
+  #narration = new Narration();
+  #stage = element("div", { class: "stage" });
+  #basis = element("li", { class: "basis" });
+  /** @type {Frame} */
+  #frame = { headline: "", caption: "", state: {}, readouts: [], links: [] };
+  #subject = "";
+
+  /**
+   * @param {string} name
+   * @param {PanelSpec} spec
+   * @param {(view: View<unknown, never>) => Picture} draw
+   * @param {HTMLElement[]} controls
+   * @param {AbortSignal} signal
+   */
+  constructor(name, spec, draw, controls, signal) {
+    this.name = name;
+    this.spec = spec;
+    this.draw = draw;
+    const viewport = this.viewport = new Viewport(signal);
+    const attributes = {
+      "data-figure": name,
+      "data-kind": "calculator",
+      "aria-labelledby": `${name}-title`,
+    };
+    const host = this.element = element("figure", attributes);
+    const slide = {
+      host,
+      viewport,
+      player: new Player(host, () => {}),
+      frames: () => [this.#frame],
+    };
+    const key = legend(/** @type {FigureSpec} */ ({ legend: spec.legend }));
+    key.append(this.#basis);
+    this.#stage.append(viewport.element, key);
+    host.append(
+      element(
+        "header",
+        {},
+        element("h3", { id: `${name}-title` }, spec.title),
+        element("p", {}, spec.blurb),
+      ),
+      element(
+        "div",
+        { class: "corner-tools" },
+        saveButtons(name, () => this.#picture()),
+        presentButton(slide, signal),
+      ),
+      element("form", {
+        class: "inputs",
+        submit: (/** @type {Event} */ event) => event.preventDefault(),
+      }, controls),
+      this.#stage,
+      this.#narration.element,
+    );
+    addEventListener("beforeprint", () => viewport.setSizing("house"), { signal });
+    addEventListener("afterprint", () => viewport.setSizing("page"), { signal });
+  }
+
+  /** @param {Answer} answer */
+  show({ frames, basis, subject, status }) {
+    const given = frames[this.name], isDrawn = typeof given === "object";
+    this.element.hidden = given === undefined;
+    this.#stage.hidden = !isDrawn;
+    this.element.toggleAttribute("data-blank", !isDrawn);
+    this.#basis.textContent = basis;
+    this.#subject = subject;
+    const frame = isDrawn
+      ? given
+      : { ...this.#frame, headline: "", caption: given ?? "", readouts: [] };
+    if (JSON.stringify(frame) === JSON.stringify(this.#frame)) return;
+    this.#frame = frame;
+    this.#narration.show(frame, !status.isWorking);
+    const state = /** @type {never} */ (frame.state);
+    if (isDrawn) {
+      this.viewport.show(
+        (size) => this.draw({ scene: {}, state, ...size }),
+        frame.headline,
+        FOLLOW,
+      );
+    }
+  }
+
+  #picture() {
+    const words = {
+      ...this.spec,
+      ...this.#frame,
+      settings: this.#subject,
+      basis: this.#basis.textContent ?? "",
+    };
+    this.viewport.setSizing("house");
+    const made = standalone(this.viewport.svg, words);
+    this.viewport.setSizing("page");
+    return made;
+  }
+}

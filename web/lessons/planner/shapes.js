@@ -1,0 +1,67 @@
+// The shapes that inferlab/course/planning/ sends to this page.
+
+/**
+ * @typedef {{control: "box", name: string, label: string, unit?: string, hint: string}} BoxInput
+ * @typedef {Input | BoxInput} Field
+ * @typedef {{value: string, label: string}} Option
+ * @typedef {{title: string, blurb: string, legend: FigureSpec["legend"], inputs: string[]}} PanelSpec
+ *
+ * @typedef {object} Opening
+ * @property {Record<string, Field>} fields
+ * @property {Field[]} ownFields
+ * @property {{name: string, size: string, isUsual: boolean}[]} devices
+ * @property {Settings} defaults
+ * @property {Record<string, PanelSpec>} panels
+ * @property {number} largestFileBytes
+ * @property {Reply & {answer: Answer}} reply The worked example's.
+ * @property {{key: string, text: string}} worked Its finished search.
+ *
+ * @typedef {{words: string, field?: string | null}} Problem
+ *
+ * @typedef {object} Reply
+ * @property {Settings} settings As Python read them.
+ * @property {string[]} idle
+ * @property {Record<string, string>} hints
+ * @property {Answer} [answer]
+ * @property {Problem} [problem]
+ *
+ * @typedef {object} Answer
+ * @property {{isSearching: boolean, isWorking: boolean, words: string, share: number}} status
+ * @property {Verdict} verdict
+ * @property {Row[]} rows
+ * @property {Option[]} options
+ * @property {Settings} choices The plans on show, where the settings leave that open.
+ * @property {Record<string, Frame | string>} frames A sentence stands in for nothing to draw.
+ * @property {string} basis
+ * @property {string} subject
+ * @property {Record<string, string>} about
+ * @property {[string, string][]} question
+ * @property {string[]} assumptions
+ * @property {{subject: string, lines: ShellLine[], notes: string[]}} takeaways
+ *
+ * @typedef {"confirmed" | "estimated" | "misses"} Standing
+ * @typedef {{lead: string, words: string}} Caution
+ * @typedef {Frame & {standing: Standing, caution: Caution | null, notes: string[]}} Verdict
+ * @typedef {{name: string, title: string, line: string}} ShellLine
+ * @typedef {{words: string, interval: string, tails: string[], gauge: number[]}} Latency
+ *
+ * @typedef {object} Row
+ * @property {string} id
+ * @property {number | null} number
+ * @property {Standing} standing
+ * @property {string} title
+ * @property {string} hardware
+ * @property {{words: string, kind: string}[]} badges
+ * @property {string} layout
+ * @property {string} settings
+ * @property {string} month
+ * @property {string[]} costs
+ * @property {Latency} ttft
+ * @property {Latency} tpot
+ * @property {string} headroom
+ * @property {string} binds
+ * @property {string} why
+ * @property {string[]} notes
+ */
+
+export {};
