@@ -1,6 +1,6 @@
 // What the planner's charts share: axes for money and time, and a target's line.
 
-import { compact } from "figure/charts.js";
+import { compact, ticksOf } from "figure/charts.js";
 import { colour } from "figure/colours.js";
 import { times } from "figure/svg.js";
 
@@ -22,9 +22,11 @@ export const time = (seconds) =>
 export function logAxis(values, format) {
   const positive = values.filter((value) => value > 0);
   const [least, most] = positive.length ? [Math.min(...positive), Math.max(...positive)] : [1, 1];
-  const margin = Math.max(1.3, (most / least) ** 0.07), from = least / margin, to = most * margin;
+  const margin = Math.max(1.12, (most / least) ** 0.1), from = least / margin, to = most * margin;
   const first = Math.floor(Math.log10(from)), decades = Math.log10(to / from);
-  const rungs = decades > 2.6 ? [1] : decades > 0.9 ? [1, 2, 5] : [1, 1.5, 2, 3, 5, 7];
+  // Over a short range, round numbers at even steps lie evenly enough.
+  if (decades < 0.65) return { from, to, log: true, ticks: ticksOf({ from, to }, 8), format };
+  const rungs = decades > 2.6 ? [1] : decades > 1.2 ? [1, 2, 5] : [1, 1.5, 2, 3, 5, 7];
   const ticks = times(Math.ceil(decades) + 2, (i) => rungs.map((rung) => rung * 10 ** (first + i)))
     .flat().filter((tick) => from <= tick && tick <= to);
   return { from, to, log: true, ticks, format };

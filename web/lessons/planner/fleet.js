@@ -13,7 +13,7 @@ import { group, rect, text, times } from "figure/svg.js";
  */
 
 const GPUS_IN_A_ROW = 8;
-const GPU_WIDTHS = [44, 36, 28, 22, 16, 12, 9];
+const GPU_WIDTHS = [52, 44, 36, 28, 22, 16, 12, 9];
 const MORE_HEIGHT = 18;
 
 /**
@@ -116,4 +116,21 @@ export function fleet(plan, box, gpuWidth = gpuWidthFor([plan], box)) {
       anchor: "middle",
     }),
   ];
+}
+
+/**
+ * @param {Fleet} plan
+ * @param {number} width
+ * @returns {Picture} With a key to its colours.
+ */
+export function labelledFleet(plan, width) {
+  const height = 128, middle = width / 2, style = { size: 12, bold: true };
+  return {
+    height,
+    shapes: [
+      fleet(plan, { x: 1, y: 1, width: width - 2, height: height - 24 }),
+      text("Weights", middle - 8, height - 9, { ...style, anchor: "end", fill: colour.weights }),
+      text("KV cache", middle + 8, height - 9, { ...style, fill: colour.kv }),
+    ],
+  };
 }

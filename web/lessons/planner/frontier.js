@@ -10,6 +10,7 @@ import { dollars, HALO, logAxis, PAST_TARGET, TARGET_LINE, time } from "lessons/
  * @typedef {object} Point
  * @property {string} id
  * @property {string} label
+ * @property {string} rank
  * @property {number} seconds
  * @property {number} low
  * @property {number} high
@@ -20,27 +21,32 @@ import { dollars, HALO, logAxis, PAST_TARGET, TARGET_LINE, time } from "lessons/
  * @typedef {{points: Point[], title: string, target: number, targetLabel: string}} State
  */
 
-const LABEL_HEIGHT = 16;
-// Where a label may stand, from its point: the side, and how far down.
-const PLACES = [[1, -14], [-1, -14], [1, 15], [-1, 15], [1, -30], [-1, -30], [1, 31], [-1, 31]];
+const LABEL_HEIGHT = 16, DISC = 9;
+// Where a label may stand: the share of it that is left of its point, and how far down.
+const PLACES = [[0.5, -20], [0.5, 20], [0, -20], [1, -20], [0, 20], [1, 20]];
+
+/** @typedef {Point & {x: number, y: number}} Placed */
 
 /** @type {(a: Box, b: Box) => boolean} */
 const overlap = (a, b) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
+/** @type {(point: Placed) => Box} */
+const boxOf = ({ x, y }) => ({ x: x - DISC, y: y - DISC, width: 2 * DISC, height: 2 * DISC });
+
 /**
  * Labels as many points as there is room for, in the order given.
- * @param {(Point & {x: number, y: number})[]} points
+ * @param {Placed[]} points
  * @param {Box} area
  * @returns {Shapes}
  */
 function labels(points, area) {
-  const taken = points.map(({ x, y }) => ({ x: x - 6, y: y - 6, width: 12, height: 12 }));
+  const taken = points.map(boxOf);
   return points.map(({ id, label, x, y, standing, isChosen }) => {
     const style = { size: isChosen ? 13 : 12, bold: isChosen };
-    const words = shortened(label, area.width / 2, style), width = textWidth(words, style);
-    const free = PLACES.map(([side, down]) => ({
-      x: side > 0 ? x + 8 : x - 8 - width,
+    const words = shortened(label, area.width / 2, style), width = textWidth(words, style) + 8;
+    const free = PLACES.map(([share, down]) => ({
+      x: x - DISC - share * (width - 2 * DISC),
       y: y + down - LABEL_HEIGHT / 2,
       width,
       height: LABEL_HEIGHT,
@@ -51,26 +57,27 @@ function labels(points, area) {
     if (!free) return;
     taken.push(free);
     const fill = standing === "estimated" && !isChosen ? colour.faint : colour.ink;
-    return text(words, free.x, free.y + LABEL_HEIGHT / 2, { key: id, ...style, ...HALO, fill });
+    return text(words, free.x + 4, free.y + LABEL_HEIGHT / 2, { key: id, ...style, ...HALO, fill });
   });
 }
 
+const TONES = { confirmed: colour.token, estimated: colour.faint, misses: colour.stall };
+
 /**
  * @param {Point} point
- * @param {number} left The ends of its error interval, from its centre.
- * @param {number} right
+ * @param {boolean} isCovered By a point that is drawn over it.
  * @returns {Shapes}
  */
-function mark({ standing, isChosen }, left, right) {
-  const tone = { confirmed: colour.token, estimated: colour.faint, misses: colour.stall }[standing];
-  const whisker = { stroke: tone, strokeOpacity: isChosen ? 0.9 : 0.4, strokeWidth: 1.5 };
+function mark({ standing, isChosen, rank }, isCovered) {
+  const tone = TONES[standing], onDisc = { size: 12, bold: true, fill: colour.stage };
   return [
-    (standing !== "estimated" || isChosen) &&
-    path(`M${left} -4v8m0 -4H${right}m0 -4v8`, whisker),
-    isChosen && circle({ r: 12, fill: tone, fillOpacity: 0.25 }),
-    standing === "confirmed" && circle({ r: 6, fill: tone, stroke: colour.stage, strokeWidth: 2 }),
+    isChosen && circle({ r: DISC + 3, fill: colour.stage, stroke: colour.ink, strokeWidth: 1.5 }),
+    standing === "confirmed" && [
+      circle({ r: DISC + 1, fill: tone, stroke: colour.stage, strokeWidth: 2 }),
+      !isCovered && text(rank, 0, 0, { ...onDisc, anchor: "middle" }),
+    ],
     standing === "estimated" &&
-    circle({ r: 4, fill: colour.stage, stroke: tone, strokeWidth: 1.5 }),
+    circle({ r: 5, fill: colour.stage, stroke: tone, strokeWidth: 1.5 }),
     standing === "misses" && path("M-5 -5L5 5M5 -5L-5 5", { stroke: tone, strokeWidth: 2.5 }),
   ];
 }
@@ -123,12 +130,20 @@ export default function draw({ state, width, narrow }) {
         strokeDasharray: !isFirm && "3 5",
         "data-still": true,
       }),
-      placed.toReversed().map((each) =>
-        group(
-          { key: each.id, x: each.x, y: each.y },
-          mark(each, inside(each.low) - each.x, inside(each.high) - each.x),
-        )
+      placed.filter((each) => each.standing !== "estimated" || each.isChosen).map((each) =>
+        path(`M${inside(each.low)} ${each.y - 4}v8m0 -4H${inside(each.high)}m0 -4v8`, {
+          key: each.id,
+          stroke: TONES[each.standing],
+          strokeOpacity: each.isChosen ? 0.9 : 0.35,
+          strokeWidth: 1.5,
+        })
       ),
+      placed.map((each, i) => {
+        const isCovered = placed.slice(0, i).some((p) =>
+          Math.hypot(p.x - each.x, p.y - each.y) < 14
+        );
+        return group({ key: each.id, x: each.x, y: each.y }, mark(each, isCovered));
+      }).reverse(),
       labels(placed, area),
     ],
   };

@@ -33,6 +33,7 @@ const DRAWINGS = {
 };
 const IN_ADDRESS = "scenario";
 const MOST_FILES = 3;
+const NEEDS_PYTHON = "input, select, .plan-form button, .plan-actions :not([data-action=print])";
 
 /**
  * Of a model's whole folder, only its config is wanted.
@@ -105,6 +106,9 @@ export default function mount(article, { address, signal }) {
     const chosen = Object.entries(answer.choices)
       .filter(([name]) => !answer.options.some(({ value }) => value === settings[name]));
     fields.show({ ...settings, ...Object.fromEntries(chosen) }, enquiry.reply);
+    for (const control of python.state === "failed" ? findAll(root, NEEDS_PYTHON) : []) {
+      control.setAttribute("disabled", "");
+    }
     placeProblem(problemLine, root, enquiry.problem);
     if (phase === "asking") placeProblem(fileLine, root, undefined);
     const changed = Object.entries(settings).filter(([name, value]) =>

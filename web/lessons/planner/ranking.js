@@ -35,6 +35,7 @@ function planRows(row, isChosen, choose) {
     checked: isChosen,
     "aria-label": row.title,
   };
+  const input = element("input", radio);
   const badges = row.badges.map(({ words, kind }) =>
     element("span", { class: "plan-badge", "data-kind": kind }, words)
   );
@@ -42,7 +43,7 @@ function planRows(row, isChosen, choose) {
     [element("b", {}, row.month), row.costs.map(small)].flat(),
     latencyCell(row.ttft),
     latencyCell(row.tpot),
-    [element("b", {}, row.headroom), small(`Bound by ${row.binds}`)],
+    [element("b", {}, row.headroom), small(`Limit: ${row.binds}`)],
   ];
   const warning = !isChosen && row.notes.length > 0 &&
     element(
@@ -52,7 +53,7 @@ function planRows(row, isChosen, choose) {
     );
   return element(
     "tbody",
-    { "data-standing": row.standing, click: choose },
+    { "data-standing": row.standing, click: () => input.disabled || choose() },
     element(
       "tr",
       {},
@@ -62,8 +63,8 @@ function planRows(row, isChosen, choose) {
         element(
           "span",
           { class: "plan-number" },
-          element("input", radio),
-          String(row.number ?? ""),
+          input,
+          row.rank,
         ),
         element("b", {}, row.hardware),
         badges,

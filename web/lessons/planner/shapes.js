@@ -47,7 +47,7 @@
  *
  * @typedef {object} Row
  * @property {string} id
- * @property {number | null} number
+ * @property {string} rank
  * @property {Standing} standing
  * @property {string} title
  * @property {string} hardware

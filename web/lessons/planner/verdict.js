@@ -3,7 +3,7 @@
 import { element } from "app/dom.js";
 import { Narration } from "figure/narration.js";
 import { Viewport } from "figure/viewport.js";
-import { fleet } from "lessons/planner/fleet.js";
+import { labelledFleet } from "lessons/planner/fleet.js";
 import { python } from "python/client.js";
 
 /**
@@ -16,7 +16,6 @@ const STANDINGS = {
   estimated: "Estimate, not yet confirmed",
   misses: "Nothing passes",
 };
-const FLEET_HEIGHT = 124;
 
 /**
  * @param {Enquiry} enquiry
@@ -93,12 +92,6 @@ export function mountVerdict(host, enquiry, signal) {
     const plan = /** @type {Fleet} */ (verdict.state);
     picture.element.hidden = !plan.replicas;
     if (!plan.replicas) return;
-    picture.show(
-      ({ width }) => ({
-        height: FLEET_HEIGHT,
-        shapes: fleet(plan, { x: 1, y: 1, width: width - 2, height: FLEET_HEIGHT - 2 }),
-      }),
-      "The GPUs of this plan, grouped into replicas",
-    );
+    picture.show(({ width }) => labelledFleet(plan, width), "The GPUs of this plan, by replica");
   };
 }

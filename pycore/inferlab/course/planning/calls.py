@@ -11,7 +11,7 @@ from typing import Any
 from inferlab.course.planning import files, form, view
 from inferlab.course.planning.desk import Desk, desk_for
 from inferlab.course.planning.form import Settings
-from inferlab.course.planning.listing import entries, pick
+from inferlab.course.planning.listing import capital, entries, pick
 from inferlab.course.planning.translate import model_name, to_scenario, to_settings
 from inferlab.errors import InputError
 from inferlab.planner import Plan, Scenario, scenario_text
@@ -45,7 +45,7 @@ def in_page_words(message: str) -> str:
         return f"“{form.FIELDS[_CONTROLS[flag[0]]].label}” under Traffic"
 
     words = _FLAG.sub(control, message)
-    return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?")) else ".")
+    return capital(words) + ("" if words.endswith((".", "?")) else ".")
 
 
 def opening() -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from inferlab.course.figure import Frame, Tone
-from inferlab.course.planning.listing import Entry
+from inferlab.course.planning.listing import Entry, capital
 from inferlab.planner import Plan
 from inferlab.wording import compact, dollars, duration, number, percent
 
@@ -69,11 +69,10 @@ def frame(chosen: Entry, other: Entry) -> Frame:
     }
     if other is chosen:
         return Frame("Both sides show the same plan.", first.binds_why, state)
-    names = [each.name if each.number else each.plan.title for each in (chosen, other)]
     extra = second.dollars_per_month - first.dollars_per_month
     cost = f"{dollars(abs(extra))} a month {'more' if extra > 0 else 'less'} than"
     changes = _change("At p90, its first token", first.ttft_s.p90, second.ttft_s.p90)
     changes += _change("Each later token", first.tpot_s.p90, second.tpot_s.p90)
     caveat = "" if first.confirmed and second.confirmed else " An estimate is not yet confirmed."
-    headline = f"{names[1]} costs {cost if extra else 'the same as'} {names[0]}."
+    headline = f"{capital(other.called)} costs {cost if extra else 'the same as'} {chosen.called}."
     return Frame(headline, (changes + caveat).strip(), state)

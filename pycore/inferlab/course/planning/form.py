@@ -71,7 +71,7 @@ GENERAL: tuple[Field, ...] = (
 API = tuple(
     Amount(f"api_{kind}", label, "$ a million", price, may_be_zero=True)
     for kind, label, price in
-    (("input", "API input", 0.9), ("cached", "Cached input", 0.25), ("output", "API output", 1.8))
+    (("input", "API input", 0.6), ("cached", "Cached input", 0.3), ("output", "API output", 0.8))
 )
 OWN_DEVICE: tuple[Field, ...] = (
     Words("name", "Name"),

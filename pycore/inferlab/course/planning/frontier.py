@@ -12,9 +12,14 @@ PANEL = {
     "title": "What does more speed cost?",
     "blurb": "The line joins the plans that nothing beats on both cost and speed. "
     "A whisker is the known error.",
-    "legend": {"token": "Confirmed", "plain": "Estimated (hollow)", "stall": "Misses the target"},
+    "legend": {
+        "token": "Confirmed, by rank",
+        "plain": "Estimated (hollow)",
+        "stall": "Misses the target",
+    },
     "inputs": ["speed"],
 }
+_DEAREST_SHOWN = 1.5
 
 
 def _words(best: list[tuple[Entry, float]], target_s: float, what: str) -> tuple[str, str]:
@@ -38,7 +43,10 @@ def frame(report: Report, shown: list[Entry], chosen: Entry, speed: str) -> Fram
         return entry.plan.tpot_s if speed == "tpot" else entry.plan.ttft_s
 
     listed = {entry.plan.id for entry in shown}
-    everything = shown + [each for each in unconfirmed(report) if each.plan.id not in listed]
+    # Estimates that cost far more would squeeze the plans that matter into a corner.
+    most = _DEAREST_SHOWN * max(entry.plan.dollars_per_hour for entry in shown)
+    others = (each for each in unconfirmed(report) if each.plan.dollars_per_hour <= most)
+    everything = shown + [each for each in others if each.plan.id not in listed]
     timed = [(entry, seconds) for entry in everything if (seconds := latency(entry).p90)]
     if not timed:
         return "These answers are too short to have such a time."
@@ -52,7 +60,8 @@ def frame(report: Report, shown: list[Entry], chosen: Entry, speed: str) -> Fram
     points = [
         {
             "id": entry.plan.id,
-            "label": entry.hardware if entry.standing == "estimated" else entry.title,
+            "label": entry.hardware,
+            "rank": entry.rank,
             "seconds": seconds,
             "low": latency(entry).p90_low or seconds,
             "high": latency(entry).p90_high or seconds,

@@ -12,6 +12,10 @@ _MOST_ESTIMATES = 8
 _UNNUMBERED = {"confirmed": "Safe plan", "estimated": "Estimate", "misses": "Nearest miss"}
 
 
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
 @dataclass(frozen=True)
 class Entry:
     plan: Plan
@@ -27,6 +31,17 @@ class Entry:
         if self.number:
             return f"Plan {self.number}"
         return _UNNUMBERED[self.standing]
+
+    @property
+    def called(self) -> str:
+        """Within a sentence."""
+        if self.standing == "estimated":
+            return f"the estimate on {self.hardware}"
+        return self.name.lower() if self.number else f"the {self.name.lower()}"
+
+    @property
+    def rank(self) -> str:
+        return str(self.number or ("S" if self.standing == "confirmed" else ""))
 
     @property
     def title(self) -> str:

@@ -35,7 +35,7 @@ def frame(report: Report, chosen: Entry) -> Frame:
     state = {
         "parts": parts,
         "totalGb": memory.total / 1e9,
-        "title": f"One {plan.device_label} of {plan.gpus:,}: {size(memory.total)} usable",
+        "title": f"One {plan.device_label} of {plan.gpus:,}: the engine sees {size(memory.total)}",
         # With data-parallel attention, a request lives on one GPU and not on all.
         "places": places // plan.tp if plan.dp_attention else places,
         "peakShare": peak,

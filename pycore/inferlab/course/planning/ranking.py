@@ -40,7 +40,7 @@ def _headroom(entry: Entry) -> str:
 def _badges(entry: Entry, report: Report) -> list[dict[str, str]]:
     badges = (
         ("Cheapest", "cheapest", entry.number == 1 and report.proven),
-        ("Safe choice", "cautious", entry.plan.cautious),
+        ("Safe", "cautious", entry.plan.cautious),
         ("Estimate", "estimated", entry.standing == "estimated"),
         ("Misses", "misses", entry.standing == "misses"),
     )
@@ -55,7 +55,7 @@ def _row(report: Report, entry: Entry) -> dict[str, Any]:
     plan, per_million = entry.plan, entry.plan.dollars_per_million_tokens
     return {
         "id": plan.id,
-        "number": entry.number,
+        "rank": entry.rank,
         "standing": entry.standing,
         "title": entry.title,
         "hardware": entry.hardware,
@@ -65,7 +65,7 @@ def _row(report: Report, entry: Entry) -> dict[str, Any]:
         "month": dollars(plan.dollars_per_month),
         "costs": [
             f"{dollars(plan.dollars_per_hour)} an hour",
-            *([f"{dollars(per_million)} a M tokens"] if per_million is not None else []),
+            *([f"{dollars(per_million)} per M tokens"] if per_million is not None else []),
         ],
         "ttft": _latency(plan.ttft_s, report.ttft_target_s),
         "tpot": _latency(plan.tpot_s, report.tpot_target_s),

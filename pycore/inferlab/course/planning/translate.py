@@ -53,7 +53,7 @@ def _offers(settings: Settings) -> tuple[Offer, ...]:
         Offer(name, settings[f"rent_{name}"] or None) for name in DEVICES if settings[f"use_{name}"]
     ]
     for row in form.own_rows(settings):
-        figures = {"name": ""} | _given(settings, _OWN_FIGURES, f"own{row}_")
+        figures: Settings = {"name": ""} | _given(settings, _OWN_FIGURES, f"own{row}_")
         offers.append(Offer(**figures, tflops=_given(settings, _OWN_RATES, f"own{row}_") or None))
     if not offers:
         raise InputError("no device is allowed: choose at least one")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from inferlab.course.figure import Frame, Readout
-from inferlab.course.planning.listing import Entry
+from inferlab.course.planning.listing import Entry, capital
 from inferlab.planner import Report
 from inferlab.planner.results import Latency
 from inferlab.wording import counted, dollars, duration, number, percent
@@ -67,10 +67,9 @@ def _caution(report: Report, shown: list[Entry]) -> dict[str, str] | None:
         return {"lead": "It is a safe choice.", "words": f"It still passes with {slower}."}
     cost = dollars(cautious.plan.dollars_per_month)
     is_dearer = cautious.plan.dollars_per_hour > shown[0].plan.dollars_per_hour
-    name = cautious.name if cautious.number else "The safe plan"
     return {
         "lead": f"To be safe, budget {cost}." if is_dearer else "A safer plan costs no more.",
-        "words": f"{name}, {cautious.hardware}, is the cheapest found to pass with {slower}.",
+        "words": f"{capital(cautious.called)}, {cautious.hardware}, is the cheapest found to pass with {slower}.",
     }
 
 
@@ -85,7 +84,7 @@ def _frame(report: Report, best: Entry | None) -> Frame:
         )
         return Frame("No plan so far.", doubt)
     cost, job = dollars(best.plan.dollars_per_month), f"{report.model} at {traffic_words(report)}"
-    how = f"{best.layout} ({best.plan.settings})"
+    how = f"{best.layout} ({best.plan.settings})".replace(" × ", "\u00a0×\u00a0")
     if best.standing == "estimated":
         headline = f"Perhaps {best.hardware}, at about {cost} a month."
         caption = f"By formula alone, {job} needs {how}. The simulator has not confirmed it."

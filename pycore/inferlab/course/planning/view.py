@@ -35,7 +35,7 @@ PANELS = {
 def of_form(settings: Settings) -> dict[str, Any]:
     """The settings as they were read, those that cannot matter, and what a blank means."""
     trace, preset = settings["trace"], WORKLOADS[settings["workload"]]
-    idle = [*form.GENERATED] if trace else [form.SPEEDUP]
+    idle = form.GENERATED if trace else (form.SPEEDUP,)
     if not trace or trace.startswith(files.IN_SCENARIO):
         idle += form.TRACE_READING
     return {

@@ -1,0 +1,73 @@
+"""What the planner's page says, against arithmetic of our own."""
+
+import json
+from base64 import b64encode
+
+import pytest
+
+from inferlab.api import call
+from inferlab.course.planning import form
+
+SMALL = {"model": "qwen3-1.7b", "rate_per_s": 4, "duration_s": 20, "length_spread": 0}
+SMALL |= {"burstiness": 0, "max_gpus": 2, "use_a100": False, "use_h200": False, "use_b200": False}
+SMALL |= {"precision": "bf16", "sustained": False, "basis": "classroom", "rent_h100": "$2"}
+
+
+def ask(action, **arguments):
+    return json.loads(call("planner", json.dumps({"action": action, **arguments})))
+
+
+def answer(**changes):
+    return ask("answer", settings=SMALL | changes, seconds=600)["result"]["answer"]
+
+
+def test_the_bills_and_their_break_even():
+    found = answer(api_input=1, api_output=2)
+    rent, api = found["frames"]["plan_bill"]["state"]["bills"]
+    assert found["verdict"]["headline"] == "Rent 1 × H100 for $1,460 a month."
+    monthly_millions = 4 * 3600 * 730 / 1e6
+    assert api["dollars"] == pytest.approx(monthly_millions * (500 * 1 + 200 * 2))
+    even = found["frames"]["plan_bill"]["state"]["breakEven"]
+    assert even["at"] == pytest.approx(4 * 1460 / api["dollars"])
+    assert rent["line"][0] == [0, 1460]
+
+
+def test_an_api_that_is_always_cheaper_has_no_break_even():
+    frame = answer(api_input=0.001, api_output=0.001)["frames"]["plan_bill"]
+    assert frame["headline"].startswith("The API saves")
+    assert frame["state"]["breakEven"] is None
+
+
+def test_memory_is_drawn_to_scale():
+    state = answer()["frames"]["plan_memory"]["state"]
+    parts = {part["kind"]: part["gb"] for part in state["parts"]}
+    assert sum(parts.values()) == pytest.approx(80)
+    assert parts["weights"] == pytest.approx(2 * 1.72, rel=0.01)
+    kv_bytes_a_token = 28 * 2 * 8 * 128 * 2
+    assert state["places"] == int(parts["kv"] * 1e9 / kv_bytes_a_token / 700)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "read"),
+    [
+        ("input_tokens", "1.000", 1000),
+        ("input_tokens", " 2k ", 2000),
+        ("tpot_s", "0.05 s", 50),
+        ("rent_h100", "$1,99", 1.99),
+        ("own3_memory_gb", "24 GB", 24),
+    ],
+)
+def test_a_number_is_read_as_people_type_it(name, typed, read):
+    settings, refused = form.accept({name: typed})
+    assert (settings[name], refused) == (pytest.approx(read), {})
+
+
+@pytest.mark.parametrize("raw", [{"ttft_s": ""}, {"seed": "1.5"}, {"rent_h100": "-1"}, {"x": "1"}])
+def test_a_bad_setting_is_refused_by_name(raw):
+    assert ask("answer", settings=raw)["result"]["refused"].keys() == raw.keys()
+
+
+def test_json_lines_are_a_trace_whatever_the_file_is_called():
+    line = b'{"timestamp": %d, "input_length": 9, "output_length": 9}\n'
+    content = b64encode(line % 0 + line % 500).decode()
+    assert ask("open", path="log.json", content=content)["result"]["kind"] == "trace"

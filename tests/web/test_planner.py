@@ -1,0 +1,208 @@
+"""The planner's page, against the command line."""
+
+import csv
+import json
+import re
+import shlex
+from random import Random
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from inferlab.cli.main import main
+
+CONFIG = {
+    "model_type": "llama",
+    "hidden_size": 2048,
+    "intermediate_size": 8192,
+    "num_hidden_layers": 16,
+    "num_attention_heads": 16,
+    "num_key_value_heads": 4,
+    "vocab_size": 32000,
+    "max_position_embeddings": 8192,
+}
+# Two GPUs at most and a few seconds of traffic, so that a search is over at once.
+SMALL = {"use_h200": False, "use_b200": False, "max_gpus": 2, "precision": "bf16"}
+SMALL |= {"model": "qwen3-1.7b", "rate_per_s": 2, "duration_s": 5, "sustained": False}
+DROP = """(page, files) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
+  page.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+}"""
+
+
+def trace(requests=30):
+    random = Random(7)
+    rows = (
+        f"{i * 0.4:.1f},{random.randint(50, 900)},{random.randint(5, 40)}" for i in range(requests)
+    )
+    return "\r\n".join(["\ufefftime_s,input_tokens,output_tokens", *rows])
+
+
+class Planner:
+    def __init__(self, tab):
+        self.tab, self.page = tab, tab.page
+        self.root = tab.page.locator(".planner")
+        self.headline = self.root.locator(".plan-answer h2")
+        self.problem = self.root.locator(".problem:not(:empty)")
+
+    def go(self, **settings):
+        query = urlencode({f"scenario.{name}": value for name, value in settings.items()})
+        self.tab.go(f"#/planner?v=1&{query}")
+
+    def drop(self, files):
+        self.page.locator("article").evaluate(DROP, files)
+
+    def given(self, *names):
+        expect(self.root.locator(".plan-file:visible b")).to_have_text(list(names))
+        self.tab.settle()
+
+    def type(self, name, text):
+        self.root.locator(f'[name="{name}"]').fill(text)
+        self.page.keyboard.press("Enter")
+        self.tab.settle()
+
+    def saved(self, what, folder):
+        with self.page.expect_download() as download:
+            self.page.click(f'[data-action="save-{what}"]')
+        download.value.save_as(path := folder / download.value.suggested_filename)
+        return path
+
+    def shown(self):
+        return self.root.locator('.plan-ranking [name="plan"]').evaluate_all(
+            "radios => radios.filter(r => /^Plan/.test(r.ariaLabel)).map(r => r.value)"
+        )
+
+    def line(self, name):
+        return shlex.split(self.root.locator(f'[data-line="{name}"] code').text_content())
+
+
+@pytest.fixture
+def planner(shared_tab):
+    shared_tab.faults.clear()
+    yield Planner(shared_tab)
+    assert shared_tab.faults == []
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        assert not main([*words, "--json"])
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def assert_same_plans(planner, report, folder):
+    expected = report["plans"]
+    assert expected
+    assert planner.shown() == [plan["id"] for plan in expected]
+    saved = json.loads(planner.saved("json", folder).read_text(encoding="utf-8"))
+    for ours, theirs in zip(saved["plans"], expected, strict=True):
+        assert ours["simulate_args"] == theirs["simulate_args"]
+        for key in ("dollars_per_hour", "ttft_s", "tpot_s", "api_break_even_load"):
+            assert ours[key] == pytest.approx(theirs[key])
+    expect(planner.headline).to_contain_text(f"${expected[0]['dollars_per_hour'] * 730:,.0f}")
+
+
+def test_a_dropped_config_and_trace_give_the_plans_of_the_command_line(planner, command, tmp_path):
+    files = {"mine.json": json.dumps(CONFIG), "monday.csv": trace()}
+    for name, text in files.items():
+        (tmp_path / name).write_bytes(text.encode())
+    planner.go(**SMALL)
+    planner.drop(files)
+    planner.given(*files)
+    flags = "--ttft 1 --tpot 0.04 --precision bf16 --gpu a100,h100 --max-gpus 2 --no-sustained"
+    flags += " --api-input 0.6 --api-cached 0.3 --api-output 0.8"
+    report = command("plan", "mine.json", "--trace", "monday.csv", *flags.split())
+    assert_same_plans(planner, report, tmp_path)
+    assert command(*planner.line("plan")[1:])["plans"] == report["plans"]
+
+    # A reload starts a Python that has neither file, and must be sent them again.
+    planner.type("api_input", "2,5")
+    expect(planner.page).to_have_url(re.compile(r"api_input=2\.5"))
+    planner.tab.reload()
+    planner.given(*files)
+    assert planner.shown() == [plan["id"] for plan in report["plans"]]
+
+
+def test_a_scenario_goes_from_the_command_line_to_the_page_and_back(planner, command, tmp_path):
+    (tmp_path / "mine.json").write_text(json.dumps(CONFIG))
+    (tmp_path / "monday.csv").write_bytes(trace().encode())
+    flags = "--gpu h100,ours --gpu-memory 24 --gpu-bandwidth 900 --gpu-tflops bf16=150,fp8=300"
+    flags += " --rent h100=1.99,ours=0.55 --tpot 0.035 --max-gpus 2 --spare --no-sustained"
+    flags += " --trace monday.csv --trace-speedup 1.5 --save-scenario sent.json"
+    report = command("plan", "mine.json", *flags.split())
+    planner.go(**SMALL)
+    planner.page.get_by_label("Open a scenario").set_input_files(tmp_path / "sent.json")
+    planner.given("mine", "monday.csv")
+    assert_same_plans(planner, report, tmp_path)
+    returned = planner.saved("scenario", tmp_path)
+    assert json.loads(returned.read_bytes()) == json.loads((tmp_path / "sent.json").read_bytes())
+    assert command(*planner.line("plan")[1:])["plans"] == report["plans"]
+
+
+def test_cancel_leaves_estimates_marked_as_such_and_the_search_can_resume(planner):
+    planner.go()
+    expect(planner.headline).to_contain_text("Rent")
+    # In the page, so that Cancel comes as soon as the estimates do.
+    planner.root.evaluate(
+        """root => new MutationObserver((_, observer) => {
+          if (root.dataset.phase !== "working") return;
+          observer.disconnect();
+          root.querySelector("[data-action=cancel]").click();
+        }).observe(root, {attributeFilter: ["data-phase"]})"""
+    )
+    planner.type("input_tokens", "700")
+    expect(planner.root).to_have_attribute("data-phase", "cancelled")
+    expect(planner.headline).to_contain_text("Perhaps")
+    expect(planner.root.locator(".plan-status")).to_contain_text("not yet confirmed")
+    assert planner.root.locator("[data-standing=estimated]").count() > 0
+    assert planner.shown() == []
+    planner.page.click("[data-action=resume]")
+    expect(planner.root.locator("[data-standing=confirmed]").first).to_be_visible()
+    planner.page.click("[data-action=cancel]")
+    assert planner.shown()
+
+
+def test_a_hostile_name_stays_text(planner, tmp_path):
+    name = "=1+1 <img src=x onerror=alert(1)> $(date) 'q'"
+    planner.go(**SMALL)
+    planner.drop({f"{name}.json": json.dumps(CONFIG)})
+    planner.given(f"{name}.json")
+    expect(planner.root.locator(".plan-answer")).to_contain_text(name)
+    assert planner.root.locator("img").count() == 0
+    assert planner.line("vllm")[2] == f"./{name}"
+    assert planner.line("plan")[2] == f"./{name}.json"
+    with planner.saved("csv", tmp_path).open(encoding="utf-8-sig") as table:
+        assert {row["model"] for row in csv.DictReader(table)} == {f"'{name}"}
+
+
+def test_bad_input_is_named_and_loses_nothing(planner):
+    planner.go(**SMALL)
+    before = planner.shown()
+    planner.drop({"config.json": '{"model_type": "llama",}'})
+    expect(planner.problem).to_contain_text("line 1")
+    planner.type("output_tokens", "many")
+    expect(planner.problem).to_contain_text("Mean answer: “many” is not a number")
+    assert planner.shown() == before
+    expect(planner.root).to_have_attribute("data-phase", "done")
+
+    planner.drop({"days.csv": "time,input,output\n01/02/2024 10:00,9,9\n02/02/2024 10:00,9,9"})
+    expect(planner.problem).to_contain_text("“Date order” under Traffic")
+    planner.root.locator('[name="date_order"]').select_option("dmy")
+    expect(planner.root.locator("[data-field=trace]")).to_contain_text("2 requests")
+
+    planner.go(**SMALL, trace="0123456789ab", trace_name="elsewhere.csv")
+    expect(planner.problem).to_contain_text("the trace “elsewhere.csv”")
+    expect(planner.root.locator(".plan-status")).not_to_contain_text("Confirmed")
+
+
+def test_when_nothing_passes_it_says_what_blocks(planner):
+    planner.go(**SMALL, tpot_s=0.2)
+    expect(planner.headline).to_have_text("No plan meets the target for each token.")
+    expect(planner.root.locator(".plan-answer")).to_contain_text("times the target of 200 µs")
+    assert planner.shown() == []
