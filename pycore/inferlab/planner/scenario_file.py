@@ -38,6 +38,7 @@ def read_scenario(content: bytes | str) -> Scenario:
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     found: dict[str, object] = {}
     for key, value in pairs:
-        if found.setdefault(key, value) != value:
+        if key in found and found[key] != value:
             raise InputError(f"the scenario gives {key!r:.40} twice, with different values")
+        found[key] = value
     return found

@@ -1,0 +1,49 @@
+"""How fast the planner is: `python benchmarks/planner.py [AzureLLMInferenceTrace_conv.csv]`.
+
+Without a trace, it generates an hour of the same size. Times are CPU seconds. Each search is
+judged against one simulation of the same traffic, since the seconds depend on the machine.
+"""
+
+import argparse
+import sys
+import time
+from pathlib import Path
+
+from simulator import cpu_s, job, judge
+
+from inferlab.planner import Generated, Recorded, Scenario, Search
+
+CASES = (
+    ("llama-3.1-8b", 0.1),
+    ("llama-3.1-70b", 0.1),
+    ("deepseek-v3", 0.1),
+    ("llama-3.1-70b", 0.002),  # Nothing passes.
+)
+MOST_SIMULATIONS = 30  # a minute, where one takes two seconds
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trace", nargs="?", type=Path)
+    path = parser.parse_args().trace
+    traffic: Generated | Recorded = Generated("simple", 5.5, 1150, 210, duration_s=3500)
+    if path:
+        traffic = Recorded.read(path, path.name)
+    [once_s] = cpu_s(job(traffic.requests()))
+    passed = []
+    for model, tpot_s in CASES:
+        started_s = time.process_time()
+        search = Search(Scenario(model, traffic, tpot_s=tpot_s))
+        search.report()
+        first_s = time.process_time() - started_s
+        while not search.done:
+            search.step()
+        whole_s, report = time.process_time() - started_s, search.report()
+        name = f"{model} at {tpot_s} s a token"
+        print(f"{name}: estimates in {first_s:.2f} s, {len(report.plans)} plans, {report.proven=}")
+        passed.append(judge("  The whole search", whole_s, once_s, MOST_SIMULATIONS))
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

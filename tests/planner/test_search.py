@@ -1,0 +1,223 @@
+"""The search, against the simulator run on everything."""
+
+from dataclasses import replace
+from itertools import product
+
+import pytest
+
+from inferlab.planner import ApiPrices, Generated, Offer, Recorded, Scenario, Search, plan, search
+from inferlab.planner.bounds import bounds
+from inferlab.planner.problem import Problem
+from inferlab.serving import EngineConfig, Server, Slo, generate, simulate
+from inferlab.serving.costs import SlowedCost
+from inferlab.sizing import deploy
+
+RENTS = {"a100": 1.6, "h100": 2.5}
+SMALL = Scenario(
+    "llama-3.1-8b", devices=tuple(map(Offer, RENTS)), max_gpus=6, sustained=False, thorough=True
+)
+
+
+def trace(rows):
+    lines = (f"{time_s},{prompt},{output}\n" for time_s, prompt, output in rows)
+    return Recorded.read("time,input_tokens,output_tokens\n" + "".join(lines), "trace.csv")
+
+
+def first_plan(scenario):
+    """Without waiting for the alternatives."""
+    found = Search(scenario)
+    while not ((report := found.report()).proven and report.plans):
+        found.step()
+    return report.plans[0]
+
+
+def passes(scenario, server, config, requests=None):
+    results = simulate(requests or scenario.traffic.requests(), server, config)
+    return (
+        not results.rejected
+        and results.ttft_s.p90 <= scenario.ttft_s
+        and results.tpot_s.p90 <= scenario.tpot_s
+    )
+
+
+def parts(scenario, found):
+    names = ("tp", "pp", "ep", "dp_attention", "weights", "kv")
+    made = {name: getattr(found, name) for name in names}
+    names = ("replicas", "max_batch_tokens", "max_sequences", "routing")
+    return (
+        Server.of(deploy(scenario.model, found.device, basis=scenario.basis, **made)),
+        EngineConfig(**{name: getattr(found, name) for name in names}),
+    )
+
+
+def cheapest_by_brute_force(scenario, slowdown=1):
+    formats = ("bf16", "fp8") if scenario.precision else ("bf16",)
+    sizes = [(d, tp, n) for d, tp in product(RENTS, (1, 2, 4)) for n in range(1, 6 // tp + 1)]
+    for device, tp, replicas in sorted(sizes, key=lambda s: RENTS[s[0]] * s[1] * s[2]):
+        for weights, kv, budget, routing in product(
+            formats, formats, (8192, 2048, 512), ("least-loaded", "prefix-aware")
+        ):
+            if routing == "prefix-aware" and scenario.traffic.workload != "system-prompt":
+                continue
+            made = deploy(
+                scenario.model, device, tp=tp, weights=weights, kv=kv, basis=scenario.basis
+            )
+            server = Server.of(made)
+            server = replace(server, cost=SlowedCost(server.cost, slowdown))
+            config = EngineConfig(replicas=replicas, max_batch_tokens=budget, routing=routing)
+            if passes(scenario, server, config):
+                return RENTS[device] * tp * replicas
+    return None
+
+
+@pytest.mark.parametrize(
+    ("traffic", "changes"),
+    [
+        (Generated("simple", 40, duration_s=2), {"tpot_s": 0.012, "basis": "classroom"}),
+        (Generated("retrieval", 8, duration_s=8), {"ttft_s": 0.8, "tpot_s": 0.03}),
+        (Generated("system-prompt", 30, duration_s=2), {"ttft_s": 0.2, "tpot_s": 0.012}),
+        (Generated("giants", 25, duration_s=2, seed=3), {"tpot_s": 0.015, "precision": "fp8"}),
+        (Generated("simple", 10, duration_s=3), {"tpot_s": 0.001}),
+    ],
+)
+def test_pruning_never_loses_the_cheapest_plan(traffic, changes):
+    scenario = replace(SMALL, traffic=traffic, **changes)
+    report = plan(scenario)
+    costs = [each.dollars_per_hour for each in report.plans]
+    assert next(iter(costs), None) == pytest.approx(cheapest_by_brute_force(scenario))
+    assert report.proven
+    assert costs == sorted(costs)
+    for found in report.plans:
+        server, config = parts(scenario, found)
+        assert passes(scenario, server, config)
+        if found.replicas > 1:
+            assert not passes(scenario, server, replace(config, replicas=found.replicas - 1))
+    if report.slowdown:
+        assert report.slowdown > 1
+        cautious = report.cautious and report.cautious.dollars_per_hour
+        assert cautious == pytest.approx(cheapest_by_brute_force(scenario, report.slowdown))
+
+
+@pytest.mark.parametrize("basis", ["classroom", "measured"])
+@pytest.mark.parametrize("model", ["qwen3-30b-a3b", "gemma-3-27b"])
+def test_no_run_betters_the_bounds(model, basis):
+    traffic = Generated("agent", 20, duration_s=1)
+    problem = Problem(Scenario(model, traffic, devices=(Offer("h200"),), basis=basis))
+    for build, replicas in product(problem.builds, (1, 8)):
+        config = EngineConfig(replicas=replicas, routing="prefix-aware")
+        results = simulate(problem.demand.requests, build.server, config)
+        best = bounds(build, problem.demand)
+        assert 0 < best.ttft_s <= results.ttft_s.p90
+        assert 0 < best.tpot_s <= results.tpot_s.p90
+
+
+def test_a_failure_at_the_peak_is_a_failure_of_the_whole_trace():
+    quiet = [(second, 2000, 3) for second in range(2400)]
+    rush = [(1800 + index / 50, 2000, 3) for index in range(700)]
+    scenario = replace(SMALL, traffic=trace(quiet + rush), devices=(Offer("h100"),), max_gpus=1)
+    scenario = replace(scenario, basis="classroom")
+    assert 700 <= len(Problem(scenario).demand.from_the_peak) < 1400
+    report = plan(scenario)
+    assert (report.plans, report.blocker.limit) == ([], report.blocker.nearest.binds)
+    assert not passes(scenario, *parts(scenario, report.blocker.nearest))
+
+
+def test_short_traffic_does_not_hide_a_growing_queue():
+    # Each prompt takes most of a second on one device, and two come each second.
+    rows = [(index / 2, 18_000, 2) for index in range(10)]
+    scenario = replace(
+        SMALL, traffic=trace(rows), devices=(Offer("h100"),), ttft_s=30, tpot_s=5, basis="classroom"
+    )
+    assert first_plan(scenario).gpus == 1
+    found = first_plan(replace(scenario, sustained=True))
+    assert found.gpus == 2
+    longer = trace([(index / 2, 18_000, 2) for index in range(1000)]).requests()
+    assert passes(scenario, *parts(scenario, found), longer)
+    one = Server.of(deploy("llama-3.1-8b", "h100"))
+    assert not passes(scenario, one, EngineConfig(), longer)
+
+
+def test_with_no_plan_it_names_the_target_that_blocks():
+    traffic = Generated("simple", 5, duration_s=10)
+    for limit, other in (("ttft", "tpot"), ("tpot", "ttft")):
+        scenario = replace(SMALL, traffic=traffic, **{f"{limit}_s": 0.0005, f"{other}_s": 10})
+        blocker = plan(scenario).blocker
+        results = simulate(traffic.requests(), *parts(scenario, blocker.nearest))
+        assert (blocker.limit, blocker.target_s) == (limit, 0.0005)
+        assert blocker.best_s == getattr(results, f"{limit}_s").p90
+
+
+def test_what_cannot_fit_is_said_without_simulating():
+    too_long = plan(replace(SMALL, model="llama-2-7b", traffic=trace([(0, 5000, 10), (1, 9, 9)])))
+    too_big = plan(replace(SMALL, model="llama-3.1-405b"))
+    assert (too_long.blocker.limit, too_big.blocker.limit) == ("context", "memory")
+    assert too_long.blocker.why.startswith("1 request would be rejected")
+    assert too_long.simulations == too_big.simulations == 0
+
+
+def test_a_model_too_large_for_one_machine_spans_two():
+    scenario = Scenario("llama-3.1-405b", devices=(Offer("h100"),))
+    sizes = {(each.deployment.tp, each.deployment.pp) for each in Problem(scenario).builds}
+    assert {(16, 1), (8, 2)} <= sizes
+
+
+def test_nothing_is_quantised_unless_allowed_and_of_use():
+    light = replace(SMALL, traffic=Generated("simple", 1, duration_s=20), basis="classroom")
+    assert {each.deployment.weights.name for each in Problem(light).builds} == {"bf16"}
+    assert plan(replace(light, precision="int4", max_gpus=1)).plans[0].weights == "bf16"
+    big = replace(light, model="llama-3.1-70b", max_gpus=1)
+    assert plan(big).blocker.limit == "memory"
+    assert plan(replace(big, precision="fp8")).plans[0].weights == "fp8"
+
+
+def test_the_money_is_what_one_works_out_by_hand():
+    traffic = trace([(second, 1000, 100) for second in range(20)])
+    scenario = replace(
+        SMALL,
+        traffic=replace(traffic, prefix_hit_rate=0.8),
+        devices=(Offer("h100", 2), Offer("l40s")),
+        api=ApiPrices(input=1, cached=0.1, output=4),
+        spare_replicas=1,
+    )
+    report = plan(scenario)
+    found, millions_of_requests = report.plans[0], 730 * 3600 / 1e6
+    assert (found.replicas, found.gpus, found.dollars_per_month) == (1, 2, 4 * 730)
+    assert found.dollars_per_million_tokens == pytest.approx(4 / 0.36)
+    cached = 800 * 19 / 20  # The first request finds nothing.
+    each = (1000 - cached) * 1 + cached * 0.1 + 100 * 4
+    assert report.api.total == pytest.approx(millions_of_requests * each)
+    assert "Left out, for want of a price: L40S." in report.notes
+    use = found.memory
+    assert use.weights + use.engine + use.kv_pool + use.unused == pytest.approx(use.total)
+    assert use.weights == pytest.approx(16.06e9, rel=0.01)
+
+
+def test_the_knee_is_where_the_simulator_starts_to_fail():
+    traffic = Generated("simple", 10, duration_s=4)
+    scenario = replace(SMALL, traffic=traffic, tpot_s=0.009, basis="classroom", max_gpus=1)
+    found = Search(scenario)
+    first = found.report()
+    assert (first.plans, first.estimates[0].confirmed) == ([], False)
+    while not found.done:
+        found.step()
+    best = found.report().plans[0]
+    sweep = found.sweep(best.id)
+    while not sweep.done:
+        sweep.step()
+    curve = sweep.report()
+    assert (curve.knee_load, curve.knee_limit) == (best.headroom.load, "tpot")
+    for point in curve.points:
+        requests = generate("simple", 10 * point.load, 4)
+        assert passes(scenario, *parts(scenario, best), requests) == (point.load <= curve.knee_load)
+
+
+def test_a_search_that_runs_out_of_effort_says_so(monkeypatch):
+    monkeypatch.setattr(search, "_PROOF_EFFORT", 1)
+    monkeypatch.setattr(search, "_EXTRAS_EFFORT", 1)
+    traffic = Generated("retrieval", 8, duration_s=8)
+    scenario = replace(SMALL, traffic=traffic, ttft_s=0.4, basis="classroom", thorough=False)
+    report = plan(scenario)
+    assert not report.proven
+    assert "limit of effort" in report.notes[0]
+    results = simulate(traffic.requests(), *parts(scenario, report.plans[0]))
+    assert results.slo_attainment(Slo(0.4, 0.1)) > 0.8
