@@ -64,7 +64,7 @@ export function filePicker(label, { accept, multiple, folder, primary }, onFiles
  * @param {FileSystemEntry} entry
  * @param {GivenFile[]} found
  */
-async function walk(entry, found) {
+async function walkEntry(entry, found) {
   if (found.length > MAX_FILES) return;
   if (entry.isFile) {
     const fileEntry = /** @type {FileSystemFileEntry} */ (entry);
@@ -76,19 +76,41 @@ async function walk(entry, found) {
   while (found.length <= MAX_FILES) {
     const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
     if (!batch.length) return;
-    for (const each of batch) await walk(each, found);
+    for (const each of batch) await walkEntry(each, found);
   }
+}
+
+/**
+ * Chromium's way. From a page on disk, it refuses to list a folder through its entry.
+ * @param {FileSystemHandle} handle
+ * @param {string} path
+ * @param {GivenFile[]} found
+ */
+async function walkHandle(handle, path, found) {
+  if (handle instanceof FileSystemFileHandle) found.push({ path, file: await handle.getFile() });
+  if (!(handle instanceof FileSystemDirectoryHandle)) return;
+  for await (const each of handle.values()) {
+    if (found.length > MAX_FILES) return;
+    await walkHandle(each, `${path}/${each.name}`, found);
+  }
+}
+
+/** @param {DataTransferItem & {getAsFileSystemHandle?(): Promise<FileSystemHandle | null>}} item */
+function take(item) {
+  const entry = item.webkitGetAsEntry(), folder = entry?.isDirectory ? entry : null;
+  return { folder, handle: folder && item.getAsFileSystemHandle?.(), file: item.getAsFile() };
 }
 
 /** @param {DataTransfer} transfer */
 async function droppedFiles(transfer) {
   // The items are gone after the first wait, so all are taken now.
-  const items = [...transfer.items].filter(({ kind }) => kind === "file")
-    .map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
+  const items = [...transfer.items].filter(({ kind }) => kind === "file").map(take);
   /** @type {GivenFile[]} */
   const found = [];
-  for (const { entry, file } of items) {
-    if (entry?.isDirectory) await walk(entry, found);
+  for (const { folder, handle, file } of items) {
+    const opened = await handle;
+    if (opened) await walkHandle(opened, opened.name, found);
+    else if (folder) await walkEntry(folder, found);
     else if (file) found.push({ path: file.name, file });
   }
   return found;

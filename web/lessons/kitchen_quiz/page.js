@@ -75,7 +75,10 @@ function offerSets(article, cards, { lesson }) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const hasAnswers = saved().some((answer) => answer?.text);
-    if (hasAnswers && !confirm("Start again with empty boxes? Your tries so far stay in your progress.")) return;
+    if (
+      hasAnswers &&
+      !confirm("Start again with empty boxes? Your tries so far stay in your progress.")
+    ) return;
     for (const card of cards) card.dispatchEvent(new CustomEvent("pose", { detail: +box.value }));
   });
 }

@@ -14,6 +14,9 @@ import { explainFailedCall } from "python/explain.js";
  * @import { Book } from "lessons/lab_grade/report.js"
  */
 
+/** It outlives the page, so that following a link to a lesson loses no grading. */
+let folder = new Folder([]);
+
 /**
  * @param {HTMLElement} form
  * @param {Page} page
@@ -44,6 +47,9 @@ function offerClassCode(form, { address }, onChange) {
   return () => ({ code: code.value.trim(), own_numbers: numbers.value === "own" });
 }
 
+/** @param {Book} book */
+const notGraded = ({ skipped }) => `${report.counted(skipped.length, "file")} not graded`;
+
 /**
  * @param {HTMLElement} article
  * @param {Book} book
@@ -55,9 +61,7 @@ function draw(article, book, open) {
   find(article, ".gradebook h2").textContent = report.counted(book.students.length, "student");
   find(article, ".class-table").replaceChildren(...report.classTable(book, open));
   find(article, ".skipped").hidden = !book.skipped.length;
-  find(article, ".skipped h2").textContent = `${
-    report.counted(book.skipped.length, "file")
-  } not graded`;
+  find(article, ".skipped h2").textContent = notGraded(book);
   find(article, ".files").replaceChildren(...report.skippedLines(book));
   find(article, ".most-missed").hidden = !book.most_missed.length;
   find(article, ".misses").replaceChildren(...report.missCards(book));
@@ -72,7 +76,7 @@ export default function mount(article, page) {
   const status = find(article, "[role=status]"), zone = find(article, ".drop-zone");
   const classCode = offerClassCode(find(article, ".class-setup"), page, grade);
   const runs = new Runs(find(article, ".running"), page.signal, show);
-  let folder = new Folder([]), grading = new AbortController(), open = new Set(), csv = "";
+  let grading = new AbortController(), open = new Set(), csv = "";
 
   async function show() {
     const asked = folder, book = await asked.book();
@@ -93,10 +97,10 @@ export default function mount(article, page) {
       await folder.mark(classCode(), signal, (done) => {
         status.textContent = `Reading file ${done + 1} of ${folder.files.length}…`;
       });
-      const { students, skipped } = await show();
+      const book = await show();
       if (signal.aborted) return;
-      const rest = skipped.length ? ` ${report.counted(skipped.length, "file")} not graded.` : "";
-      status.textContent = `Graded ${report.counted(students.length, "student")}.${rest}`;
+      const rest = book.skipped.length ? ` ${notGraded(book)}.` : "";
+      status.textContent = `Graded ${report.counted(book.students.length, "student")}.${rest}`;
     } catch (error) {
       if (signal.aborted) return;
       status.textContent = `Nothing was graded. ${explainFailedCall(error)}`;
@@ -128,4 +132,5 @@ export default function mount(article, page) {
     "click",
     () => saveFile("gradebook.csv", csv),
   );
+  grade();
 }

@@ -14,13 +14,14 @@ import { explainFailedCall } from "python/explain.js";
  * @typedef {{student: Student, items: Item[]}} Job
  */
 
-/** @type {(book: Book, states: string[]) => Job[]} */
-const jobsIn = ({ students, items }, states) =>
+const WARNING = "Checking runs the students' code in this browser, each student's in a fresh " +
+  "Python with no network.";
+
+/** @type {(book: Book, state: string) => Job[]} */
+const jobsIn = ({ students, items }, state) =>
   students.map((student) => ({
     student,
-    items: items.filter(({ key }) =>
-      student.code[key] && states.includes(student.marks[key].state)
-    ),
+    items: items.filter(({ key }) => student.code[key] && student.marks[key].state === state),
   })).filter((job) => job.items.length);
 
 /** @param {Job[]} jobs */
@@ -53,7 +54,7 @@ export class Runs {
   /** @type {(folder: Folder, book: Book) => void} */
   offer(folder, book) {
     if (this.#running) return;
-    const [waiting, wrong, right] = ["unchecked", "wrong", "right"].map((s) => jobsIn(book, [s]));
+    const [waiting, wrong, right] = ["unchecked", "wrong", "right"].map((s) => jobsIn(book, s));
     const checked = sizeOf(wrong) + sizeOf(right);
     const sofar = checked
       ? `${counted(checked, "exercise")} checked: ${sizeOf(right)} right. `
@@ -61,12 +62,10 @@ export class Runs {
     this.panel.hidden = !checked && !waiting.length;
     find(this.panel, ".fields").hidden = !waiting.length && !wrong.length;
     this.button.textContent = waiting.length ? "Check the exercises" : "Check the wrong ones again";
-    this.message.textContent = !waiting.length
-      ? sofar
-      : `${sofar}${
-        counted(sizeOf(waiting), "exercise")
-      } not checked, which is not zero. Checking runs the students' code in this browser, each ` +
-        "student's in a fresh Python with no network and none of your files.";
+    const rest = `${
+      counted(sizeOf(waiting), "exercise")
+    } not checked, which is not zero. ${WARNING}`;
+    this.message.textContent = waiting.length ? sofar + rest : sofar;
     this.#start = () => this.#run(folder, waiting.length ? waiting : wrong);
   }
 

@@ -110,11 +110,11 @@ function stop({ id, route, label, title }, { pages }, marks) {
     element("td", {}, element("span", { class: "stop" }, status === "Done" && icon("check"))),
     element(
       "th",
-      { scope: "row" },
+      { scope: "row", colspan: graded.length ? 1 : 2 },
       element("a", { href: `#${route}` }, title),
       element("small", {}, [label, status].filter(Boolean).join(" · ")),
     ),
-    element("td", {}, marks && graded.length > 0 && strip(graded, marks.marks)),
+    marks && graded.length > 0 && element("td", {}, strip(graded, marks.marks)),
   );
 }
 
