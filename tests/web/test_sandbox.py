@@ -39,3 +39,18 @@ def test_a_runaway_is_ended_and_the_next_call_starts_afresh(run, source, limit_m
     assert answer["reason"] == reason
     assert answer["printed"].startswith("before\n")
     assert run("'kept' in globals()")["value"] == "False"
+
+
+def test_a_burst_of_output_arrives_whole_though_the_code_then_hangs(shared_tab):
+    printed = shared_tab.page.evaluate(
+        """async (source) => {
+            const sandbox = new (await import("lab/sandbox.js")).Sandbox();
+            let printed = "";
+            const onOutput = (text) => (printed += text).endsWith("end\\n") && sandbox.close();
+            await sandbox.call("console", { source }, { onOutput, timeLimitMs: 30_000 })
+                .catch(() => {});
+            return printed;
+        }""",
+        "for i in range(500): print(i)\nprint('end')\nwhile True: pass",
+    )
+    assert printed.split() == [*map(str, range(500)), "end"]

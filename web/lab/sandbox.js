@@ -32,10 +32,16 @@ export class Halted extends Error {
  * @property {(phase: "starting" | "numpy" | "running") => void} [onPhase]
  */
 
-/** @returns {Promise<"snapshot" | "plain">} The way of starting that worked for the course. */
-async function workingBoot() {
-  while (python.state === "loading") {
-    await new Promise((resolve) => python.addEventListener("change", resolve, { once: true }));
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<"snapshot" | "plain">} The way of starting that worked for the course.
+ */
+async function workingBoot(signal) {
+  while (python.state === "loading" && !signal.aborted) {
+    await new Promise((resolve) => {
+      python.addEventListener("change", resolve, { once: true });
+      signal.addEventListener("abort", resolve);
+    });
   }
   if (python.state === "failed") throw new Refused("Python is off, so no code can run.");
   return python.boot;
@@ -43,7 +49,7 @@ async function workingBoot() {
 
 /** @param {AbortSignal} signal Ends the worker, with its reason. */
 async function startSession(signal) {
-  const boot = await workingBoot();
+  const boot = await workingBoot(signal);
   signal.throwIfAborted();
   const session = new Session(boot);
   signal.addEventListener("abort", () => session.end(signal.reason));
@@ -155,9 +161,9 @@ async function watch(session, message, { timeLimitMs, onOutput, onProgress, onPh
     timer = setTimeout(() => life.abort(late), phase === "numpy" ? NUMPY_PATIENCE_MS : timeLimitMs);
   }
   /** @param {Notice} notice */
-  function hear({ stream, text = "", progress, phase, isOutOfMemory }) {
-    if (stream === "flood") life.abort(new Halted("flood", text));
-    else if (stream) onOutput?.(text, stream);
+  function hear({ printed, flood, progress, phase, isOutOfMemory }) {
+    if (printed) printed.forEach(({ text, stream }) => onOutput?.(text, stream));
+    else if (flood) life.abort(new Halted("flood", flood));
     else if (phase) enter(phase);
     else if (progress !== undefined) onProgress?.(progress);
     else if (isOutOfMemory) {

@@ -6,8 +6,8 @@ import { loadPayload, readPayload } from "python/payloads.js";
 /**
  * What the worker says while a call is under way.
  * @typedef {{
- *   progress?: number, stream?: "stdout" | "stderr" | "flood", text?: string,
- *   phase?: "numpy" | "running", isOutOfMemory?: boolean
+ *   progress?: number, printed?: {stream: "stdout" | "stderr", text: string}[],
+ *   flood?: string, phase?: "numpy" | "running", isOutOfMemory?: boolean
  * }} Notice
  */
 

@@ -93,12 +93,42 @@ call
   /** @type {ReturnType<typeof start>} */
   let started;
 
+  // Output is sent as it is written, since the code may hang at its next step. But a loop can write
+  // faster than a page can listen, so past a few messages in a window it is gathered up.
+  const WINDOW_MS = 200, MESSAGES_A_WINDOW = 20;
+  /** @type {{stream: string, text: string}[]} */
+  const unsent = [];
+  let windowEnds = 0, messagesLeft = 0;
+
+  function sendOutput() {
+    if (unsent.length) self.postMessage({ notice: { printed: unsent.splice(0) } });
+  }
+
+  function sendOutputIfDue() {
+    if (!unsent.length) return;
+    if (performance.now() > windowEnds) {
+      [windowEnds, messagesLeft] = [performance.now() + WINDOW_MS, MESSAGES_A_WINDOW];
+    }
+    if (messagesLeft-- > 0) sendOutput();
+  }
+
   /** @param {object} notice */
-  const notify = (notice) => self.postMessage({ notice });
+  function notify(notice) {
+    sendOutput();
+    self.postMessage({ notice });
+  }
+
   /** @type {(progress: number) => void} */
   const reportProgress = (progress) => notify({ progress });
+
   /** @type {(stream: string, text: string) => void} */
-  const reportOutput = (stream, text) => notify({ stream, text });
+  function reportOutput(stream, text) {
+    if (stream === "flood") return notify({ flood: text });
+    const last = unsent.at(-1);
+    if (last?.stream === stream) last.text += text;
+    else unsent.push({ stream, text });
+    sendOutputIfDue();
+  }
 
   /**
    * @param {Pyodide} pyodide
@@ -124,6 +154,15 @@ call
       notify({ isOutOfMemory: true });
       throw new RangeError("Out of memory.");
     };
+    // Python reads this every few steps, to look for Ctrl+C. That visit to JavaScript is the only
+    // moment at which WebKit can end the worker: without it, a stopped loop would spin for ever.
+    pyodide.setInterruptBuffer({
+      get 0() {
+        sendOutputIfDue();
+        return 0;
+      },
+      set 0(_signal) {},
+    });
     const installOnImport = /** @type {(...hooks: (() => void)[]) => void} */ (pyodide.runPython(
       "from inferlab.course.lab.late_numpy import install_on_import; install_on_import",
     ));
@@ -140,8 +179,11 @@ call
       const { pyodide, call } = await started;
       if (data.confine) confine(pyodide, data.install, data.confine);
       else if (data.install) install(pyodide, data.install);
-      self.postMessage({ answer: call(data.name, data.json, reportProgress, reportOutput) });
+      const answer = call(data.name, data.json, reportProgress, reportOutput);
+      sendOutput();
+      self.postMessage({ answer });
     } catch (error) {
+      sendOutput();
       reportFault(error);
     }
   };

@@ -30,6 +30,7 @@ export class Transcript {
   clear() {
     const hint = element("p", { class: "empty" }, "Press Run, and the output appears here.");
     this.#log.replaceChildren(hint);
+    this.#printed.replaceChildren();
   }
 
   /** @param {string} title */
