@@ -54,3 +54,7 @@ def test_one_core_call_and_one_numpy_call(launch):
             driver.execute_script("document.querySelector('[data-action=check]').click()")
             wait_for("#check-result", "x = 2 and y = 3")
             wait_for("#check-result", "from the quick start")
+        driver.execute_script("location.hash = '#/lab/console?code.text=while+True:+print(1)'")
+        wait_for(".guest", "from outside")
+        driver.execute_script("document.querySelector('[data-action=run]').click()")
+        wait_for(".transcript", "It printed more than")

@@ -161,7 +161,7 @@ call
         sendOutputIfDue();
         return 0;
       },
-      set 0(_signal) {},
+      set 0(_signal) {/* Python clears it after each look. */},
     });
     const installOnImport = /** @type {(...hooks: (() => void)[]) => void} */ (pyodide.runPython(
       "from inferlab.course.lab.late_numpy import install_on_import; install_on_import",
