@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tooling import lessons
+
 
 def top_of(locator):
     return locator.bounding_box()["y"]
@@ -39,3 +41,18 @@ def test_the_place_is_kept_though_what_is_above_it_changes_size(tab):
     expect(page.locator("h1")).to_have_text("Glossary")
     tab.settle()
     assert page.evaluate("scrollY") == pytest.approx(3000, abs=2)
+
+
+def test_the_top_bar_and_the_hub_lead_through_every_door(tab):
+    page = tab.open(python=None).page
+    expect(page.locator(".doorway b")).to_have_text(
+        ["The GPU kitchen", "The modules", "The planner", "The lab"]
+    )
+    cards = page.locator(".lesson-card").evaluate_all("cards => cards.map(card => card.hash)")
+    routes = {f"#{each['route']}" for each in lessons.outline()}
+    assert routes - set(cards) == {"#/", "#/about", "#/glossary", "#/progress", "#/template"}
+    bar = page.get_by_role("navigation", name="Site")
+    bar.get_by_role("link", name="Modules").click()
+    expect(page.get_by_role("heading", name="The modules")).to_be_in_viewport()
+    page.get_by_role("link", name="Module 02").click()
+    expect(bar.locator("[aria-current]")).to_have_text("Modules")
