@@ -65,7 +65,7 @@ export function reportOn(title, { failure, printed }, goToLine) {
     slip && element("p", { class: "slip" }, prose(slip)),
     row(given),
     row(exhibits),
-    row(traceback ? [{ label: "Traceback", text: traceback }] : []),
+    row(traceback ? [{ label: "What Python says", text: traceback }] : []),
     row(printed ? [{ label: "The last that it printed", text: printed }] : []),
     !!line && element("button", jump, `Go to line ${line}`),
   );

@@ -69,11 +69,11 @@ function tradeOff({ lanes, goal }, box) {
     axes,
     rect({ ...zone, fill: tint(colour.compute, 0.12), stroke: colour.compute }),
     text("The goal", zone.x + 8, y(0) - 13, { ...style, anchor: "start", fill: colour.compute }),
-    lanes.map(({ label, mean, longest }, i) => {
+    lanes.map(({ label, mean, longest, meetsGoal }, i) => {
       // The first policy's name hangs under its dot and the second's stands over it, so the
       // learner's can always find a free side.
       const isOwn = i > 1, [dotX, dotY] = [x(mean), y(longest)];
-      const isUnder = i === 0 || (isOwn && Math.abs(dotY - y(lanes[1].longest)) < 30);
+      const isUnder = i === 0 || meetsGoal || (isOwn && Math.abs(dotY - y(lanes[1].longest)) < 30);
       const lines = paragraph(label, 0, 0, 92, style).length;
       const top = isUnder ? dotY + 17 : dotY - 1 - 16 * lines;
       const dot = { r: isOwn ? 7 : 5, fill: isOwn ? colour.token : colour.soft };

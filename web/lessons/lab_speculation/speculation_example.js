@@ -35,7 +35,9 @@ export default function draw({ state, width, narrow }) {
   /** @type {(x: number, low: number, high: number) => Box} */
   const span = (x, low, high) => ({ x, y: y(high), width: bar, height: y(low) - y(high) });
   const shapes = words.map((word, i) => {
-    const [before, after] = [-bar - 2, 2], top = y(Math.max(total[i], target[i]));
+    const [before, after] = [-bar - 2, 2], reached = y(total[i]), wanted = y(target[i]);
+    // The label is the bar's, and climbs over the target's line only if that is in its way.
+    const top = reached - wanted > 22 ? reached : Math.min(reached, wanted);
     return group(
       { key: word, x: area.x + (i + 0.5) * column },
       rect({ ...span(before, 0, kept[i]), fill: colour.token }),

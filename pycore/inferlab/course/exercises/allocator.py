@@ -19,11 +19,11 @@ class Allocator:
         self.tables = {}
 
     def table(self, name):
-        """The sequence's block numbers, in the order of its tokens."""
+        """Its block numbers, in the order of its tokens."""
         return self.tables[name]
 
     def append(self, name, tokens):
-        """Makes room for more tokens. False, with no change, if it cannot."""
+        """Makes room for more tokens. False if it cannot."""
         # This takes one block, however many are needed.
         self.tables.setdefault(name, []).append(self.spare.pop(0))
         return True
@@ -32,7 +32,7 @@ class Allocator:
         """The sequence has ended."""
 
     def fork(self, name, twin):
-        """Starts `twin`, which shares all of the sequence's tokens."""
+        """Starts twin, which shares all its blocks."""
         self.tables[twin] = []
 '''
 

@@ -129,7 +129,7 @@ def picture(code: Code, tokens: int = 8192, bits: int = 16) -> Frame:
     rows: list[dict[str, Any]] = []
     for name in _REAL_MODELS:
         model = real_model(name)
-        each = as_number(code["kv_bytes"](model, tokens, bits), "The size")
+        each = as_number(found := code["kv_bytes"](model, tokens, bits), "The size")
         users = as_whole(code["users_that_fit"](model, tokens, bits, FREE_BYTES), "The count")
         right = true_bytes(model, tokens, bits)
         is_right = abs(each - right) < 1 and users == FREE_BYTES // right
@@ -143,7 +143,9 @@ def picture(code: Code, tokens: int = 8192, bits: int = 16) -> Frame:
                 "users": users,
                 "share": each / FREE_BYTES,
                 "result": f"{counted(users, 'user')} × {size(each)}",
-                "truth": "" if is_right else f"should be {FREE_BYTES // right:,.0f} × {size(right)}",
+                "truth": ""
+                if is_right
+                else f"should be {FREE_BYTES // right:,.0f} × {size(right)}",
             }
         )
     wide, grouped, windowed = (row["users"] for row in rows)
@@ -154,6 +156,8 @@ def picture(code: Code, tokens: int = 8192, bits: int = 16) -> Frame:
     )
     if wrong := sum(bool(row["truth"]) for row in rows):
         caption = f"The size or the count is wrong for {wrong} of the 3 models."
+        if str(getattr(found, "dtype", "")) == "int32":
+            caption += " NumPy's 32-bit integers overflow at these sizes. Python's own never do."
     return Frame(
         f"{size(FREE_BYTES)} is free, and each user has {tokens:,} tokens at {bits} bits.",
         caption,

@@ -22,13 +22,13 @@ import numpy as np
 
 
 class OnlineSoftmax:
-    """softmax(scores) @ values, for scores that come a block at a time."""
+    """softmax(scores) @ values, a block at a time."""
 
     def __init__(self, size):
         self.mixed = np.zeros(size)
 
     def add(self, scores, values):
-        """Takes in one block: scores is [block], values is [block, size]."""
+        """scores is [block], values is [block, size]."""
         # This is right for one block, and forgets all earlier ones.
         weights = np.exp(scores)
         self.mixed = weights @ values / weights.sum()

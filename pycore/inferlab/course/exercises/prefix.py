@@ -68,7 +68,7 @@ def _shared_start(code: Code, random: Random) -> None:
 def _branches(code: Code, random: Random) -> None:
     a, b, c, d, e = random.sample(_WORDS, 5)
     stored = ([a, b, c], [a, d, e], [a, b], [a, b, e, d])
-    _play(code, 1, *map(insert, stored), *map(match, stored), match([e, e]), match([e, e]))
+    _play(code, 1, *map(insert, stored), *(match([*each, a]) for each in stored), *[match([e])] * 2)
 
 
 def _whole_blocks(code: Code, random: Random) -> None:

@@ -57,7 +57,7 @@ def _slips(tokens: list[str], earlier: list[Call], size: int, right: int) -> dic
         "Stop at the first block that differs. Nothing after it can be reused.": size * sum(known),
         "`match` only looks. It must not add to the cache.": asked // size * size,
         "A later `insert` has replaced an earlier one. Keep the branches that exist.": latest,
-        "Any start of a cached prompt can be reused, not only the whole of it.": exact,
+        "Two prompts need not be equal. Any start that they share can be reused.": exact,
     }
 
 

@@ -20,9 +20,10 @@ from inferlab.wording import duration, percent
 
 STARTER = '''\
 def priority(request):
-    """A number. When a seat is free, the lowest in the queue gets it.
+    """A number. The lowest in the queue gets the next free seat.
 
-    request has .arrival_s, .prompt_tokens and .expected_output_tokens.
+    request has .arrival_s, .prompt_tokens and
+    .expected_output_tokens.
     """
     return request.arrival_s  # First come, first served.
 '''
@@ -142,6 +143,7 @@ def timelines(policies: dict[str, Policy], name: str) -> Frame:
                 f"goal: under {duration(goal_s)}",
             )
             for label, goal_s in zip(("Mean", "Longest"), goals, strict=True)
+            if policies
         ],
     )
 

@@ -66,7 +66,9 @@ def _certain(code: Code, random: Random, agreed: int) -> None:
             if tokens != wanted[: agreed + 1]:
                 slip = "When every guess is kept, draw one more token from the last row of `p`."
                 if agreed < len(guesses):
-                    slip = f"Guess {agreed} has no chance under `p`. Replace it, and stop there."
+                    slip = (
+                        f"`guesses[{agreed}]` has no chance under `p`. Replace it, and stop there."
+                    )
                     if tokens == guesses[: agreed + 1]:
                         slip = (
                             "The replacement comes from the shortfall: p − q, not q − p, cut at 0."
@@ -179,10 +181,10 @@ EXERCISE = Exercise(
     starter=STARTER,
     defines=("verify",),
     checks={
-        "Guesses that the target is sure of": lambda code, random: _certain(code, random, 2),
+        "Guesses that are certain": lambda code, random: _certain(code, random, 2),
         "A guess that the target rules out": lambda code, random: _certain(code, random, 0),
         "Nothing is kept after a rejection": lambda code, random: _certain(code, random, 1),
-        "A guess is kept with chance p ÷ q": _kept_by_chance,
+        "The chance of keeping a guess": _kept_by_chance,
         "The replacement makes up the shortfall": _replacement,
         "Over three guesses, every token has the target's chances": _chain,
     },
