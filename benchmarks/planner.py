@@ -1,4 +1,4 @@
-"""How fast the planner is: `python benchmarks/planner.py [AzureLLMInferenceTrace_conv.csv]`.
+"""How fast the planner is: `python -m benchmarks.planner [AzureLLMInferenceTrace_conv.csv]`.
 
 Without a trace, it generates an hour of the same size. Times are CPU seconds. Each search is
 judged against one simulation of the same traffic, since the seconds depend on the machine.
@@ -9,8 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from simulator import cpu_s, job, judge
-
+from benchmarks.simulator import cpu_s, job, judge
 from inferlab.planner import Generated, Recorded, Scenario, Search
 
 CASES = (

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from inferlab.planner import ApiPrices, Generated, Offer, Recorded, Scenario, Search, plan, search
+from inferlab.planner import ApiPrices, Generated, Offer, Recorded, Scenario, Search, budget, plan
 from inferlab.planner.bounds import bounds
 from inferlab.planner.problem import Problem
 from inferlab.serving import EngineConfig, Server, Slo, generate, simulate
@@ -212,8 +212,9 @@ def test_the_knee_is_where_the_simulator_starts_to_fail():
 
 
 def test_a_search_that_runs_out_of_effort_says_so(monkeypatch):
-    monkeypatch.setattr(search, "_PROOF_EFFORT", 1)
-    monkeypatch.setattr(search, "_EXTRAS_EFFORT", 1)
+    monkeypatch.setattr(budget, "_PROOF", 1)
+    monkeypatch.setattr(budget, "_ESSENTIALS", 1)
+    monkeypatch.setattr(budget, "_EXTRAS", 1)
     traffic = Generated("retrieval", 8, duration_s=8)
     scenario = replace(SMALL, traffic=traffic, ttft_s=0.4, basis="classroom", thorough=False)
     report = plan(scenario)

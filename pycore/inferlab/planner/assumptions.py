@@ -6,7 +6,7 @@ from inferlab.catalog import FORMATS
 from inferlab.planner.bill import HOURS_PER_MONTH
 from inferlab.planner.problem import Problem
 from inferlab.planner.space import kv_formats, weight_formats
-from inferlab.planner.traffic import Recorded
+from inferlab.planner.traffic import Recorded, settling_s
 from inferlab.wording import counted, dollars, duration, percent
 
 _ENGINES = {"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM"}
@@ -61,6 +61,11 @@ def notes(problem: Problem) -> Iterator[str]:
     yield from problem.model.notes
     if isinstance(scenario.traffic, Recorded):
         yield from scenario.traffic.notes
+        if demand.sustained and demand.span_s < settling_s(demand.mean_output):
+            yield (
+                f"The trace lasts only {duration(demand.span_s)}, and is taken to keep coming at "
+                "that pace. If it is a batch that comes once, turn sustained traffic off."
+            )
         if not demand.has_prefixes:
             yield "The trace names no shared prefixes, so the prefix cache gets no hits."
     if demand.rate_per_s is None:

@@ -19,7 +19,7 @@ def from_plain(kind: Any, value: object, where: str) -> Any:
         return _record(kind, _expect(dict, "an object", value, where), where)
     if get_origin(kind) is tuple:
         items = _expect(list | tuple, "a list", value, where)
-        return tuple(from_plain(get_args(kind)[0], item, where) for item in items)
+        return tuple(from_plain(get_args(kind)[0], item, f"an entry of {where}") for item in items)
     if get_origin(kind) is dict:
         entries = _expect(dict, "an object", value, where).items()
         return {key: from_plain(get_args(kind)[1], item, where) for key, item in entries}

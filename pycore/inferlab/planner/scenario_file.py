@@ -2,6 +2,7 @@
 
 import json
 
+from inferlab.catalog.config.document import why_not_json
 from inferlab.errors import InputError
 from inferlab.planner.scenario import Scenario
 
@@ -17,20 +18,21 @@ def scenario_text(scenario: Scenario) -> str:
 def read_scenario(content: bytes | str) -> Scenario:
     if len(content) > LARGEST_SCENARIO_BYTES:
         raise InputError(f"a scenario can have at most {LARGEST_SCENARIO_BYTES // 10**6} MB")
+    content = content.encode(errors="replace") if isinstance(content, str) else content
     try:
-        document = json.loads(
-            content.encode(errors="replace") if isinstance(content, str) else content,
-            object_pairs_hook=_without_repeats,
-        )
+        document = json.loads(content, object_pairs_hook=_without_repeats)
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
-        raise InputError(f"this is not a scenario, which is JSON: {error}") from error
+        raise InputError(
+            f"this is not a scenario: {why_not_json(content, error, 'scenario')}"
+        ) from error
     if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
         raise InputError(f'this is not a scenario: it has no "format": "{FORMAT}"')
     if (version := document.pop("version", None)) != VERSION:
         raise InputError(
-            f"the scenario's version is {version!r:.20}, and this Inference Lab reads {VERSION}"
+            f"the scenario's version is {version!r:.20}, and this Inference Lab reads the number "
+            f"{VERSION}"
         )
     return Scenario.from_json(document)
 

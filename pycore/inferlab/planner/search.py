@@ -6,6 +6,7 @@ from dataclasses import replace
 from inferlab.errors import InputError
 from inferlab.planner import assumptions, blocker
 from inferlab.planner.bill import api_bill
+from inferlab.planner.budget import Budget
 from inferlab.planner.caution import Caution, cautious
 from inferlab.planner.describe import by_cost, describe, ranked, title
 from inferlab.planner.problem import Problem
@@ -18,11 +19,7 @@ from inferlab.planner.stepper import Stepper
 from inferlab.planner.sweep import Sweep, most_load
 from inferlab.planner.trial import Verdict, Work, trial
 
-# In simulator events, of which CPython does about 35,000 a second. The proof that nothing is
-# cheaper may use the first. The extras stop when the whole search has used the second.
-_PROOF_EFFORT, _EXTRAS_EFFORT = 1_200_000, 750_000
-_USUAL_REQUESTS, _LEAST_SCALE = 20_000, 0.4  # More requests get more, and fewer get less.
-_CHEAP_LAYOUTS, _MOST_LAYOUTS = 5, 8
+_FEWEST_PLANS, _CHEAP_LAYOUTS, _MOST_LAYOUTS = 3, 5, 8
 
 
 class Search(Stepper):
@@ -46,32 +43,28 @@ class Search(Stepper):
         prover, everything = self._prover, self._problem.candidates
         if not everything:
             return
-        may_go_on = self._begin("Looking for the cheapest", progress=0.4)
-        yield from prover.cheapest(everything, may_go_on)
+        budget = Budget(self._problem, lambda: self.effort)
+        self._begin("Looking for the cheapest", progress=0.4)
+        yield from prover.cheapest(everything, budget.for_proof)
         if not prover.settled:
             yield from self._find_nearest()
         if not prover.settled:
             return
-        yield from prover.widen(everything, may_go_on)
+        yield from prover.widen(everything, budget.for_proof)
         if self._problem.scenario.basis == "measured":
-            may_go_on = self._begin("With slowed steps", progress=0.55, share=0.4)
-            self._caution = yield from cautious(self._problem, prover, self._announce, may_go_on)
-        self._begin("Under more load", progress=0.6)
-        yield from self._find_loads(lambda: not self._loads)
-        yield from self._find_alternatives(self._begin("Alternatives", progress=0.85, share=0.6))
-        yield from self._find_loads(self._begin("Under more load", progress=1, share=0.25))
+            self._begin("With slowed steps", progress=0.55)
+            self._caution = yield from cautious(
+                self._problem, prover, self._announce, budget.for_essentials
+            )
+        self._begin("Alternatives", progress=0.85)
+        yield from self._find_alternatives(budget)
+        self._begin("Under more load", progress=1)
+        yield from self._find_loads(budget.for_extras(share=0.3))
 
-    def _begin(self, stage: str, progress: float, share: float | None = None) -> Callable[[], bool]:
-        """Returns whether the stage may start on another candidate. The proof has no `share`."""
-        requests = len(self._problem.demand.requests)
-        scale = max(1, requests / _USUAL_REQUESTS)
-        until = scale * _PROOF_EFFORT
-        if share is not None:
-            extras = _EXTRAS_EFFORT * max(_LEAST_SCALE, requests / _USUAL_REQUESTS)
-            until = min(scale * _EXTRAS_EFFORT, self.effort + share * extras)
+    def _begin(self, stage: str, progress: float) -> None:
+        """`progress` is what it will be at the stage's end."""
         self._progress = self._stage[1]
         self._stage = stage, progress
-        return lambda: self._problem.scenario.thorough or self.effort < until
 
     def _announce(self, candidate: Candidate, replicas: int) -> None:
         stage, end = self._stage
@@ -80,9 +73,9 @@ class Search(Stepper):
         # How many runs a stage needs is not known, so each closes a part of the gap.
         self._progress += (end - self._progress) / 8
 
-    def _find_alternatives(self, may_go_on: Callable[[], bool]) -> Work[None]:
+    def _find_alternatives(self, budget: Budget) -> Work[None]:
         """The layouts that seem cheapest, and those that seem fastest for their cost."""
-        prover = self._prover
+        prover, may_go_on = self._prover, budget.for_extras(share=0.6)
         chosen = [
             self._layouts[candidate.build.layout]
             for rank, (candidate, plan) in enumerate(self._estimates)
@@ -90,16 +83,18 @@ class Search(Stepper):
         ][:_MOST_LAYOUTS]
         # First a plan for each, and then, while effort lasts, the best plan for each.
         for layout in chosen:
-            if may_go_on() and not prover.best(layout):
+            too_few = len(self._shown()) < _FEWEST_PLANS and budget.for_essentials()
+            if (too_few or may_go_on()) and not prover.best(layout):
                 yield from prover.try_next(layout)
         for layout in chosen:
             yield from prover.cheapest(layout, may_go_on)
             yield from prover.widen(layout, may_go_on)
 
     def _find_loads(self, may_go_on: Callable[[], bool]) -> Work[None]:
+        """Always for the first plan, and for the others while effort lasts."""
         for candidate in self._shown() if self._problem.demand.rate_per_s else ():
             replicas = self._prover.settled[candidate][0]
-            if candidate.id(replicas) not in self._loads and may_go_on():
+            if not self._loads or may_go_on():
                 self._announce(candidate, replicas)
                 load = yield from most_load(self._problem, candidate, replicas)
                 self._loads[candidate.id(replicas)] = load

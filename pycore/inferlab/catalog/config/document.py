@@ -29,7 +29,7 @@ def parse_document(content: bytes) -> dict[str, Any]:
         # Given bytes, this reads a byte-order mark and UTF-16 too; and it takes a bare Infinity.
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise InputError(_why_not_json(content, error)) from error
+        raise InputError(why_not_json(content, error)) from error
     if not isinstance(document, dict):
         raise InputError("it is JSON, but not the object of named fields that a config.json is")
     if not _SHAPE_KEYS & document.keys():
@@ -39,18 +39,18 @@ def parse_document(content: bytes) -> dict[str, Any]:
     return document
 
 
-def _why_not_json(content: bytes, error: Exception) -> str:
+def why_not_json(content: bytes, error: Exception, what: str = "config.json") -> str:
     start = content[:200].lstrip(b"\xef\xbb\xbf \t\r\n")
     if not start:
         return "it is empty"
     if start.startswith(b"version https://git-lfs"):
         return "it is a Git LFS pointer, not the file itself: run `git lfs pull`"
     if start.startswith(b"<"):
-        return "it is a saved web page (HTML): download the raw config.json"
+        return f"it is a saved web page (HTML): download the raw {what}"
     if isinstance(error, json.JSONDecodeError):
         return f"it is not valid JSON at line {error.lineno}, column {error.colno}: {_slip(error)}"
     if isinstance(error, UnicodeDecodeError):
-        return "it is not UTF-8 text, as a config.json is"
+        return f"it is not UTF-8 text, as a {what} is"
     return "it is not JSON that can be read: it nests too deeply, or a number is too long"
 
 
