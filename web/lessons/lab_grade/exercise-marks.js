@@ -5,10 +5,7 @@ import { Halted, Sandbox } from "lab/sandbox.js";
 /**
  * @import { Item, Mark } from "classroom/marks.js"
  * @import { Student } from "lessons/lab_grade/report.js"
- * @typedef {{message: string, slip: string}} Failure
- * @typedef {{
- *   passed: boolean, problem: Failure | null, checks: {title: string, failure: Failure | null}[]
- * }} Verdict
+ * @import { Verdict } from "lab/exercise/checklist.js"
  */
 
 // Not the seed that students practise on, so that code which lists its answers does not pass.
@@ -23,10 +20,10 @@ const mark = (state, note, slips = []) => ({ state, retried: false, answers: [],
 /** @param {Verdict} verdict */
 function markOf({ passed, problem, checks }) {
   if (passed === true) return mark("right", `Passes all ${checks.length} checks.`);
-  const failed = checks.filter(({ failure }) => failure), first = problem ?? failed[0].failure;
-  const note = problem
-    ? problem.message
-    : `Fails ${failed.length} of ${checks.length} checks, first “${failed[0].title}”.`;
+  const failed = checks.filter((check) => !check.passed);
+  const first = problem ?? failed[0].failure;
+  const note = problem?.message ??
+    `Fails ${failed.length} of ${checks.length} checks, first “${failed[0].title}”.`;
   return mark("wrong", short(note), first?.slip ? [short(first.slip)] : []);
 }
 
