@@ -13,13 +13,14 @@ from inferlab.course.inputs import Choice, Input, Slider, Switch
 from inferlab.sizing import Working
 from inferlab.wording import counted, dollars, duration, number, percent, size
 
+# A switch comes before any that it disables.
 _TRICKS = {
     "continuous": "Continuous batching",
     "paging": "Paging",
+    "pools": "Separate pools",
     "chunking": "Chunked prefill",
     "prefix_cache": "Prefix caching",
     "speculation": "Sous-chef (speculation)",
-    "pools": "Separate pools",
 }
 
 
