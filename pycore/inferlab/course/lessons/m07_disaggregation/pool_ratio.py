@@ -92,7 +92,7 @@ def compute(prefill_gpus: int, prompt: int, reply: int, rate: int, budget: int) 
 FIGURE = Figure(
     kind="loop",
     title="How should eight GPUs be divided?",
-    blurb=f"The same requests go to both fleets. One is on time if its first token comes within "
+    blurb=f"Both fleets get the same traffic. A request is on time if its first token comes within "
     f"{duration(SLO.ttft_s)} and the rest average {duration(SLO.tpot_s)} or less. Find the best "
     "split, then see whether smaller chunks let the shared GPUs catch up.",
     inputs=(
@@ -110,5 +110,5 @@ FIGURE = Figure(
     basis=f"{_setup.BASIS}, Llama 3.1 70B, H200",
     compute=compute,
     loop_seconds=14,
-    loop_poster=1,
+    loop_poster=0.75,
 )
