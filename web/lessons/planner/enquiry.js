@@ -20,6 +20,8 @@ export class Enquiry {
   phase = "done";
   /** @type {Problem | undefined} */
   problem;
+  /** The name of a file that is being read. */
+  reading = "";
   #newest = 0;
   #isCancelled = false;
 
@@ -53,6 +55,12 @@ export class Enquiry {
     this.#ask("asking");
   }
 
+  /** Has Python load the planner, so that the first change is answered sooner. */
+  warmUp() {
+    const { key, text } = this.opening.worked;
+    python.call("planner", { action: "hold", key, content: btoa(text) }).catch(() => {});
+  }
+
   resume() {
     this.#isCancelled = false;
     this.#ask(this.isOutdated ? "asking" : "working");
@@ -81,12 +89,19 @@ export class Enquiry {
    * @returns {Promise<void>} It fails, and changes nothing, if the file cannot be used.
    */
   async open({ path, file }, kind) {
-    const content = await asBase64(file);
-    /** @type {{kind: string, key: string, settings: Settings}} */
-    const opened = await python.call("planner", { action: "open", path, content, kind });
-    hold(opened.key, content, FILE_SLOTS.map((slot) => this.settings[slot]));
-    if (opened.kind === "scenario") this.replace(opened.settings);
-    else this.change(opened.settings);
+    this.reading = file.name;
+    this.onChange();
+    try {
+      const content = await asBase64(file);
+      /** @type {{kind: string, key: string, settings: Settings}} */
+      const opened = await python.call("planner", { action: "open", path, content, kind });
+      hold(opened.key, content, FILE_SLOTS.map((slot) => this.settings[slot]));
+      if (opened.kind === "scenario") this.replace(opened.settings);
+      else this.change(opened.settings);
+    } finally {
+      this.reading = "";
+      this.onChange();
+    }
   }
 
   /**

@@ -70,7 +70,7 @@ export function mountForm(host, enquiry, fields, onFiles) {
   host.append(element(
     "form",
     { submit: (/** @type {Event} */ event) => event.preventDefault() },
-    part("Model", isWide, grid(controls("model")), config.element),
+    part("Model", isWide, grid(controls("model")), config.element, more("More about the model", "max_context_tokens", "model_id")),
     part(
       "Traffic",
       isWide,
@@ -92,15 +92,13 @@ export function mountForm(host, enquiry, fields, onFiles) {
     part(
       "Precision, engine and spares",
       isWide,
-      grid(controls("precision", "kv_precision", "engine", "spare_replicas")),
+      grid(controls("precision", "spare_replicas", "kv_precision", "engine")),
       more(
         "More about the search",
         "basis",
         "max_gpus",
-        "max_context_tokens",
         "memory_utilization",
         "draft_acceptance",
-        "model_id",
         "thorough",
       ),
     ),

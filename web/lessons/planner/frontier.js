@@ -38,22 +38,24 @@ const boxOf = ({ x, y }) => ({ x: x - DISC, y: y - DISC, width: 2 * DISC, height
  * Labels as many points as there is room for, in the order given.
  * @param {Placed[]} points
  * @param {Box} area
+ * @param {Box[]} lines Avoided where that is possible.
  * @returns {Shapes}
  */
-function labels(points, area) {
+function labels(points, area, lines) {
   const taken = points.map(boxOf);
   return points.map(({ id, label, x, y, standing, isChosen }) => {
     const style = { size: isChosen ? 13 : 12, bold: isChosen };
     const words = shortened(label, area.width / 2, style), width = textWidth(words, style) + 8;
-    const free = PLACES.map(([share, down]) => ({
+    const options = PLACES.map(([share, down]) => ({
       x: x - DISC - share * (width - 2 * DISC),
       y: y + down - LABEL_HEIGHT / 2,
       width,
       height: LABEL_HEIGHT,
-    })).find((box) =>
+    })).filter((box) =>
       box.x > area.x && box.x + width < area.x + area.width && box.y > area.y &&
       box.y + LABEL_HEIGHT < area.y + area.height && !taken.some((other) => overlap(box, other))
     );
+    const free = options.find((box) => !lines.some((other) => overlap(box, other))) ?? options[0];
     if (!free) return;
     taken.push(free);
     const fill = standing === "estimated" && !isChosen ? colour.faint : colour.ink;
@@ -110,6 +112,14 @@ export default function draw({ state, width, narrow }) {
   const behind = steps.slice(-1).flatMap(([end]) => [...steps, [end, area.y]]);
   const half = textWidth(state.targetLabel, { size: 12, bold: true }) / 2;
   const inside = (/** @type {number} */ seconds) => clamp(x(seconds), area.x, right);
+  const lines = [
+    { ...area, x: x(target), width: 1 },
+    ...best.map((each, i) => {
+      const top = best[i - 1]?.y ?? area.y;
+      return { x: each.x, y: top, width: 1, height: each.y - top };
+    }),
+    ...placed.map(({ low, high, y }) => ({ x: x(low), y, width: x(high) - x(low), height: 1 })),
+  ];
   return {
     height,
     shapes: [
@@ -144,7 +154,7 @@ export default function draw({ state, width, narrow }) {
         );
         return group({ key: each.id, x: each.x, y: each.y }, mark(each, isCovered));
       }).reverse(),
-      labels(placed, area),
+      labels(placed, area, lines),
     ],
   };
 }

@@ -73,7 +73,10 @@ export default function mount(article, { address, signal }) {
   const opening = JSON.parse(root.dataset.opening ?? "");
   delete root.dataset.opening;
   const enquiry = new Enquiry(opening, show),
-    fields = new Fields((changes) => enquiry.change(changes));
+    fields = new Fields((changes) => {
+      placeProblem(fileLine, root, undefined);
+      enquiry.change(changes);
+    });
   const [problemLine, fileLine] = [0, 1].map(() =>
     element("p", { class: "problem", role: "alert" })
   );
@@ -110,7 +113,6 @@ export default function mount(article, { address, signal }) {
       control.setAttribute("disabled", "");
     }
     placeProblem(problemLine, root, enquiry.problem);
-    if (phase === "asking") placeProblem(fileLine, root, undefined);
     const changed = Object.entries(settings).filter(([name, value]) =>
       value !== (opening.defaults[name] ?? "")
     );
@@ -125,6 +127,7 @@ export default function mount(article, { address, signal }) {
   async function openFiles(files, kind) {
     const wanted = worthOpening(files), problems = [], form = find(root, ".plan-form");
     if (!wanted.length) problems.push("There is no config.json among those files.");
+    placeProblem(fileLine, root, undefined);
     form.ariaBusy = "true";
     for (const given of wanted) {
       const name = `“${given.file.name}”`;
@@ -146,6 +149,7 @@ export default function mount(article, { address, signal }) {
     );
   }
 
+  find(root, ".plan-form").addEventListener("focusin", () => enquiry.warmUp(), { once: true });
   acceptDrops(article, openFiles);
   python.addEventListener("change", show, { signal });
   signal.addEventListener("abort", () => enquiry.leave());

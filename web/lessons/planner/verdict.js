@@ -21,8 +21,9 @@ const STANDINGS = {
  * @param {Enquiry} enquiry
  * @returns {string} What Python is doing, or has done.
  */
-function activity({ phase, answer }) {
+function activity({ phase, answer, reading }) {
   if (python.state === "failed") return "Python is off, so this answer cannot be changed.";
+  if (reading) return `Reading ${reading}…`;
   if (phase === "asking") return python.state === "ready" ? "Estimating…" : "Waiting for Python…";
   if (phase === "cancelled") return "Cancelled before the end";
   return phase === "stuck" ? "" : answer.status.words;

@@ -24,10 +24,10 @@ _WORKLOADS = {
     "agent": "Agent with tools", "reasoning": "Reasoning", "giants": "A few giant prompts",
 }
 _TIME_UNITS = {
-    "": "As the file shows", "s": "Seconds", "ms": "Milliseconds", "us": "Microseconds",
+    "": "From the file", "s": "Seconds", "ms": "Milliseconds", "us": "Microseconds",
     "ns": "Nanoseconds", "days": "Days",
 }
-_DATE_ORDERS = {"": "As the file shows", "dmy": "Day first", "mdy": "Month first"}
+_DATE_ORDERS = {"": "From the file", "dmy": "Day first", "mdy": "Month first"}
 _FLOORS = {"": "As stored"} | {name: FORMATS[name].label for name in PRECISIONS}
 _KV_FLOORS = {"": "As for weights"} | {name: FORMATS[name].label for name in KV_PRECISIONS}
 _ENGINES = {"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM"}
@@ -79,7 +79,7 @@ OWN_DEVICE: tuple[Field, ...] = (
     Amount("memory_gb", "Memory", "GB"),
     Amount("bandwidth_gb_per_s", "Bandwidth", "GB/s"),
     Amount("link_gb_per_s", "Link, one way", "GB/s", hint="none"),
-    *(Amount(name, f"Dense {format.label}", "TFLOP/s") for name, format in FORMATS.items()),
+    *(Amount(name, f"Dense {FORMATS[name].label}", "TFLOP/s") for name in (*PRECISIONS, "fp32")),
 )
 _OTHERS: tuple[Field, ...] = (
     Choice("model", "Model", {key: each.label for key, each in MODELS.items()}, "llama-3.1-70b"),
@@ -114,6 +114,13 @@ def own_rows(settings: Settings) -> list[int]:
     """Those with anything in them."""
     filled = (_OWN_KEY.fullmatch(name) for name, value in settings.items() if value != "")
     return sorted({int(row[1]) for row in filled if row})
+
+
+def rare_own_fields(settings: Settings) -> list[str]:
+    """Few devices have a rate for these formats, so they show only where a file gave one."""
+    rows = {row[1] for row in map(_OWN_KEY.fullmatch, settings) if row}
+    names = (f"own{row}_{format}" for row in sorted(rows) for format in ("int4", "fp32"))
+    return [name for name in names if not settings.get(name)]
 
 
 def accept(raw: Mapping[str, object]) -> tuple[Settings, dict[str, str]]:

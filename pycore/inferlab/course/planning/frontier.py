@@ -27,7 +27,10 @@ def _words(best: list[tuple[Entry, float]], target_s: float, what: str) -> tuple
     least, most = cheap.plan.dollars_per_month, fast.plan.dollars_per_month
     start = f"{cheap.hardware} takes {duration(slow_s)} {what} for {dollars(least)} a month"
     if cheap.standing == "misses":
-        return "Nothing passes.", f"At best, {start}. The target is {duration(target_s)}."
+        how = "misses" if slow_s > target_s else "meets"
+        verdict = f"That {how} this target of {duration(target_s)}"
+        verdict += "." if slow_s > target_s else ", but another limit blocks."
+        return "Nothing passes.", f"The nearest: {start}. {verdict}"
     caveat = " These are estimates." if cheap.standing == "estimated" else ""
     if fast is cheap:
         return "The cheapest plan shown is also the fastest.", f"{start}.{caveat}"

@@ -50,7 +50,7 @@ class Entry:
     @property
     def layout(self) -> str:
         spares = self.plan.spare_replicas
-        return self.plan.title + (f", and {spares} spare" if spares else "")
+        return self.plan.title + (f" + {spares} spare" if spares else "")
 
     def option(self) -> dict[str, str]:
         plan = self.plan

@@ -67,9 +67,10 @@ def _caution(report: Report, shown: list[Entry]) -> dict[str, str] | None:
         return {"lead": "It is a safe choice.", "words": f"It still passes with {slower}."}
     cost = dollars(cautious.plan.dollars_per_month)
     is_dearer = cautious.plan.dollars_per_hour > shown[0].plan.dollars_per_hour
+    which = f"{capital(cautious.called)}, {cautious.hardware},"
     return {
         "lead": f"To be safe, budget {cost}." if is_dearer else "A safer plan costs no more.",
-        "words": f"{capital(cautious.called)}, {cautious.hardware}, is the cheapest found to pass with {slower}.",
+        "words": f"{which} is the cheapest found to pass with {slower}.",
     }
 
 

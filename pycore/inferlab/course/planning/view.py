@@ -40,7 +40,11 @@ def of_form(settings: Settings) -> dict[str, Any]:
         idle += form.TRACE_READING
     return {
         "settings": settings,
-        "idle": [each.name for each in idle] + ["model"] * bool(settings["config"]),
+        "idle": [
+            *(each.name for each in idle),
+            *(["model"] if settings["config"] else []),
+            *form.rare_own_fields(settings),
+        ],
         "hints": {
             "input_tokens": number(preset.prompt_tokens),
             "output_tokens": number(preset.output_tokens),
@@ -56,8 +60,8 @@ def _status(desk: Desk, chosen: listing.Entry | None) -> dict[str, Any]:
     if chosen and desk.sweeps_next(plan):
         share = report.progress if not report.done else curve.progress if curve else 0
         return status | {"words": f"Sweeping the load: {chosen.plan.title}", "share": share}
-    ran = counted(report.simulations, "simulation")
-    return status | {"words": ran if report.done else report.activity, "share": report.progress}
+    ran = counted(report.simulations, "simulation") if report.simulations else ""
+    return status | {"words": ran if report.done else report.activity or "Starting the simulator", "share": report.progress}
 
 
 def of_answer(desk: Desk, scenario: Scenario, settings: Settings) -> dict[str, Any]:
