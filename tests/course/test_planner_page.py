@@ -71,3 +71,8 @@ def test_json_lines_are_a_trace_whatever_the_file_is_called():
     line = b'{"timestamp": %d, "input_length": 9, "output_length": 9}\n'
     content = b64encode(line % 0 + line % 500).decode()
     assert ask("open", path="log.json", content=content)["result"]["kind"] == "trace"
+
+
+def test_a_half_described_device_is_told_what_it_lacks():
+    reply = ask("answer", settings={"own1_name": "Ours", "own1_bf16": "400"})["result"]
+    assert reply["problem"]["words"] == "Your device still needs: its memory, its bandwidth."

@@ -70,7 +70,13 @@ export function mountForm(host, enquiry, fields, onFiles) {
   host.append(element(
     "form",
     { submit: (/** @type {Event} */ event) => event.preventDefault() },
-    part("Model", isWide, grid(controls("model")), config.element, more("More about the model", "max_context_tokens", "model_id")),
+    part(
+      "Model",
+      isWide,
+      grid(controls("model")),
+      config.element,
+      more("More about the model", "max_context_tokens", "model_id"),
+    ),
     part(
       "Traffic",
       isWide,

@@ -1,6 +1,6 @@
 // One of the planner's figures. Its frame comes with the whole answer, so it has no Runner.
 
-import { element } from "app/dom.js";
+import { element, findAll } from "app/dom.js";
 import { legend, Narration } from "figure/narration.js";
 import { Player } from "figure/player.js";
 import { presentButton } from "figure/presenter.js";
@@ -18,6 +18,7 @@ export class Panel {
   /** @type {Frame} */
   #frame = { headline: "", caption: "", state: {}, readouts: [], links: [] };
   #subject = "";
+  #onPaper = element("p", { class: "on-paper" });
 
   /**
    * @param {string} name
@@ -63,10 +64,14 @@ export class Panel {
         class: "inputs",
         submit: (/** @type {Event} */ event) => event.preventDefault(),
       }, controls),
+      this.#onPaper,
       this.#stage,
       this.#narration.element,
     );
-    addEventListener("beforeprint", () => viewport.setSizing("house"), { signal });
+    addEventListener("beforeprint", () => {
+      this.#onPaper.textContent = this.#settingsInWords();
+      viewport.setSizing("house");
+    }, { signal });
     addEventListener("afterprint", () => viewport.setSizing("page"), { signal });
   }
 
@@ -94,11 +99,21 @@ export class Panel {
     }
   }
 
+  /** For paper and for a saved picture, which have no controls. */
+  #settingsInWords() {
+    const plans = findAll(this.element, "option:checked").map((option) => option.textContent);
+    const typed = [...this.element.querySelectorAll("input")].filter((box) =>
+      box.type === "text" && box.value
+    )
+      .map((box) => `${box.labels?.[0].textContent}: ${box.value}`);
+    return [this.#subject, ...plans, ...typed].join(" · ");
+  }
+
   #picture() {
     const words = {
       ...this.spec,
       ...this.#frame,
-      settings: this.#subject,
+      settings: this.#settingsInWords(),
       basis: this.#basis.textContent ?? "",
     };
     this.viewport.setSizing("house");

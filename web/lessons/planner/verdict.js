@@ -66,7 +66,7 @@ export function mountVerdict(host, enquiry, signal) {
     const { phase, isOutdated, answer: { status, verdict } } = enquiry;
     const isBusy = phase === "asking" || phase === "working";
     standing.dataset.kind = isOutdated ? "estimated" : verdict.standing;
-    standing.textContent = isOutdated ? "For your earlier settings" : STANDINGS[verdict.standing];
+    standing.textContent = isOutdated ? "Out of date" : STANDINGS[verdict.standing];
     doing.textContent = activity(enquiry);
     progress.hidden = !isBusy;
     if (isOutdated) progress.removeAttribute("value");

@@ -79,7 +79,7 @@ def frame(report: Report, chosen: Entry) -> Frame | str:
     winner = f"Renting {chosen.hardware}" if rent < api.total else "The API"
     doubt = {"estimated": " The plan is an estimate.", "misses": " This plan misses a target."}
     readouts = [
-        Readout("Rent", dollars(rent), "memory", "a month"),
+        Readout("Rent", dollars(rent), "memory", f"a month, for {chosen.called}"),
         Readout("API", dollars(api.total), "token", "a month"),
         Readout("Break-even", number(rate * reached), note="requests a second")
         if reached

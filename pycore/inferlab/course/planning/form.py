@@ -86,7 +86,7 @@ _OTHERS: tuple[Field, ...] = (
     Words("config", "Config"), Words("config_name", "Config"),  # a digest, and what to call it
     Words("trace", "Trace"), Words("trace_name", "Trace"),
     Words("plan", "Plan"), Words("other", "Against"),  # ids. Blank: the first, and the next
-    Choice("speed", "Speed is", {"tpot": "Per token", "ttft": "First token"}, "tpot"),
+    Choice("latency", "Speed is", {"tpot": "Per token", "ttft": "First token"}, "tpot"),
     *(Switch(f"use_{name}", each.label, bool(each.dollars_per_hour))
       for name, each in DEVICES.items()),
     *(Amount(f"rent_{name}", f"{each.label} rent", "$ an hour",

@@ -17,7 +17,7 @@ PANEL = {
         "plain": "Estimated (hollow)",
         "stall": "Misses the target",
     },
-    "inputs": ["speed"],
+    "inputs": ["latency"],
 }
 _DEAREST_SHOWN = 1.5
 

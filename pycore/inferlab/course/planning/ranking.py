@@ -3,7 +3,7 @@
 from typing import Any
 
 from inferlab.course.planning.listing import Entry
-from inferlab.course.planning.verdict import interval, p90
+from inferlab.course.planning.verdict import LEAST_GROWTH, interval, p90
 from inferlab.planner import Report
 from inferlab.planner.results import Latency
 from inferlab.wording import dollars, duration, percent
@@ -32,7 +32,7 @@ def _latency(latency: Latency, target_s: float) -> dict[str, Any]:
 def _headroom(entry: Entry) -> str:
     room = entry.plan.headroom
     if room.load is not None:
-        return f"+{percent(room.load - 1)} traffic" if room.load > 1 else "Under 10%"
+        return f"+{percent(room.load - 1)} traffic" if room.load > 1 else f"Under {LEAST_GROWTH}"
     margin = min(room.ttft, room.tpot, room.kv)
     return f"{percent(margin)} margin" if margin > 0 and entry.standing != "misses" else "None"
 

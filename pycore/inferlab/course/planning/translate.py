@@ -14,6 +14,12 @@ from inferlab.planner import ApiPrices, Generated, Offer, Recorded, Scenario
 
 _OWN_FIGURES = [each for each in form.OWN_DEVICE if each.name not in FORMATS]
 _OWN_RATES = [each for each in form.OWN_DEVICE if each.name in FORMATS]
+_NEEDED = {
+    "name": "a name",
+    "memory_gb": "its memory",
+    "bandwidth_gb_per_s": "its bandwidth",
+    "tflops": "its TFLOP/s in one format",
+}
 _RENTED = tuple(Offer(name) for name, device in DEVICES.items() if device.dollars_per_hour)
 
 
@@ -48,13 +54,22 @@ def _traffic(settings: Settings) -> Generated | Recorded:
     return replace(trace, name=settings["trace_name"], **what_ifs)
 
 
+def _own_offer(settings: Settings, prefix: str) -> Offer:
+    """With a built-in name, it is that device with other figures."""
+    given = _given(settings, _OWN_FIGURES, prefix)
+    if rates := _given(settings, _OWN_RATES, prefix):
+        given["tflops"] = rates
+    lacks = [words for key, words in _NEEDED.items() if key not in given]
+    if lacks and given.get("name", "").lower() not in DEVICES:
+        raise InputError(f"your device still needs: {', '.join(lacks)}")
+    return Offer(**given)
+
+
 def _offers(settings: Settings) -> tuple[Offer, ...]:
     offers = [
         Offer(name, settings[f"rent_{name}"] or None) for name in DEVICES if settings[f"use_{name}"]
     ]
-    for row in form.own_rows(settings):
-        figures: Settings = {"name": ""} | _given(settings, _OWN_FIGURES, f"own{row}_")
-        offers.append(Offer(**figures, tflops=_given(settings, _OWN_RATES, f"own{row}_") or None))
+    offers += (_own_offer(settings, f"own{row}_") for row in form.own_rows(settings))
     if not offers:
         raise InputError("no device is allowed: choose at least one")
     return tuple(offers)

@@ -6,8 +6,10 @@ from inferlab.course.figure import Frame, Readout
 from inferlab.course.planning.listing import Entry, capital
 from inferlab.planner import Report
 from inferlab.planner.results import Latency
+from inferlab.planner.sweep import HEAVIER
 from inferlab.wording import counted, dollars, duration, number, percent
 
+LEAST_GROWTH = percent(HEAVIER[0] - 1)
 _BLOCKED = {
     "ttft": "No plan meets the target for the first token.",
     "tpot": "No plan meets the target for each token.",
@@ -53,7 +55,11 @@ def _readouts(report: Report, entry: Entry) -> list[Readout]:
     if (load := plan.headroom.load) is not None:
         value = f"+{percent(load - 1)}" if load > 1 else "None"
         readouts.append(
-            Readout("Room to grow", value, note="in traffic" if load > 1 else "10% more fails")
+            Readout(
+                "Room to grow",
+                value,
+                note="in traffic" if load > 1 else f"{LEAST_GROWTH} more fails",
+            )
         )
     return readouts
 

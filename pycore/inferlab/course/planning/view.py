@@ -61,11 +61,15 @@ def _status(desk: Desk, chosen: listing.Entry | None) -> dict[str, Any]:
         share = report.progress if not report.done else curve.progress if curve else 0
         return status | {"words": f"Sweeping the load: {chosen.plan.title}", "share": share}
     ran = counted(report.simulations, "simulation") if report.simulations else ""
-    return status | {"words": ran if report.done else report.activity or "Starting the simulator", "share": report.progress}
+    return status | {
+        "words": ran if report.done else report.activity or "Starting the simulator",
+        "share": report.progress,
+    }
 
 
 def of_answer(desk: Desk, scenario: Scenario, settings: Settings) -> dict[str, Any]:
-    report, model = desk.priced(scenario.api), scenario.load_model()
+    report = priced = desk.priced(scenario.api)
+    model = scenario.load_model()
     if isinstance(scenario.traffic, Generated):
         # The rate that was asked for, and not the 11.9 that a random draw of 12 came to.
         asked = replace(report.traffic, requests_per_s=scenario.traffic.rate_per_s)
@@ -77,11 +81,11 @@ def of_answer(desk: Desk, scenario: Scenario, settings: Settings) -> dict[str, A
     frames: dict[str, Frame | str] = {}
     if chosen and other:
         frames = {
-            "plan_frontier": frontier.frame(report, shown, chosen, settings["speed"]),
+            "plan_frontier": frontier.frame(report, shown, chosen, settings["latency"]),
             "plan_memory": memory.frame(report, chosen),
             "plan_sweep": sweep.frame(report, chosen, desk.curve(chosen.plan)),
             "plan_compare": compare.frame(chosen, other),
-            "plan_bill": bill.frame(report, chosen),
+            "plan_bill": bill.frame(priced, chosen),  # The bill is for the requests as drawn.
         }
     ttft, tpot = duration(report.ttft_target_s), duration(report.tpot_target_s)
     about_model = f"{compact(model.parameters)} parameters" + ("" if model.exact else ", estimated")
