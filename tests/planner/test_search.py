@@ -54,7 +54,7 @@ def cheapest_by_brute_force(scenario, slowdown=1):
     formats = ("bf16", "fp8") if scenario.precision else ("bf16",)
     sizes = [(d, tp, n) for d, tp in product(RENTS, (1, 2, 4)) for n in range(1, 6 // tp + 1)]
     for device, tp, replicas in sorted(sizes, key=lambda s: RENTS[s[0]] * s[1] * s[2]):
-        for weights, kv, budget, routing in product(
+        for weights, kv, tokens, routing in product(
             formats, formats, (8192, 2048, 512), ("least-loaded", "prefix-aware")
         ):
             if routing == "prefix-aware" and scenario.traffic.workload != "system-prompt":
@@ -64,7 +64,7 @@ def cheapest_by_brute_force(scenario, slowdown=1):
             )
             server = Server.of(made)
             server = replace(server, cost=SlowedCost(server.cost, slowdown))
-            config = EngineConfig(replicas=replicas, max_batch_tokens=budget, routing=routing)
+            config = EngineConfig(replicas=replicas, max_batch_tokens=tokens, routing=routing)
             if passes(scenario, server, config):
                 return RENTS[device] * tp * replicas
     return None

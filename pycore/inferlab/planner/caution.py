@@ -37,6 +37,7 @@ def cautious(
     slowed.guesses[first.build] = usual.settled[first][0]
     # Whatever the effort so far: the cheapest plan, with as many replicas as it then needs.
     yield from slowed.try_next([first])
+    yield from slowed.cheapest(list(usual.settled), may_go_on)  # These are known to come close.
     yield from slowed.cheapest(everything, may_go_on)
     yield from slowed.widen(everything, may_go_on)
     best, unfinished = slowed.best(everything), slowed.undecided(everything)
