@@ -9,6 +9,7 @@ from typing import Any
 
 from inferlab.course import glossary
 
+_CODE = {"pre", "template"}
 _INLINE = {"a", "b", "cite", "code", "em", "i", "kbd", "span", "strong", "sub", "sup"}
 
 _PAGE_WEIGHT, _FIGURE_WEIGHT, _ROUTINE_WEIGHT = 1.4, 1.1, 0.4
@@ -28,27 +29,30 @@ class _Entry:
 
 
 class _Sections(HTMLParser):
-    """Cuts a page's prose at each <h2>. The first part has no heading."""
+    """Cuts a page's prose at each <h2>, and leaves out its code. The first part has no heading."""
 
     def __init__(self, page: str) -> None:
         super().__init__()
         self.parts = [{"title": "", "text": ""}]
-        self._field = "text"
+        self._field: str | None = "text"
         self.feed(page)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "h2":
             self.parts.append({"title": "", "text": ""})
             self._field = "title"
+        elif tag in _CODE:
+            self._field = None
         elif tag not in _INLINE:
             self.handle_data(" ")
 
     def handle_endtag(self, tag: str) -> None:
-        if tag == "h2":
+        if tag == "h2" or tag in _CODE:
             self._field = "text"
 
     def handle_data(self, data: str) -> None:
-        self.parts[-1][self._field] += data
+        if self._field:
+            self.parts[-1][self._field] += data
 
 
 def _figure_words(figure: dict[str, Any]) -> str:

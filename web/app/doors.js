@@ -49,7 +49,7 @@ export const doors = [
     invitation: "Start typing",
     cover: "lab_console",
   },
-].filter((door) => door.lessons.length);
+];
 
 export const forTeachers = {
   name: "For teachers",
