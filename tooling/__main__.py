@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from tooling import checks, site, vendor_update
+from tooling import checks, new_lesson, site, vendor_update
 from tooling.arguments import parse
 from tooling.errors import BuildError
 from tooling.paths import ROOT, SITE
@@ -15,6 +15,11 @@ def main() -> int:
         vendor_update.update(
             arguments.pyodide, arguments.numpy, arguments.micropip, arguments.editor
         )
+        return 0
+    if arguments.step == "new":
+        for path in new_lesson.copy_template(arguments.lesson):
+            print(path.relative_to(ROOT))
+        print(f"See it with: python3 build.py preview {arguments.lesson}")
         return 0
     if arguments.step == "preview":
         from tooling.preview import preview

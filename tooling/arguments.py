@@ -12,6 +12,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     steps.add_parser("open", help="build, then open the site in your browser")
     steps.add_parser("test", help="build, lint, check types and run the tests")
     steps.add_parser("benchmark", help="build, then measure start-up, redraw and memory")
+    new = steps.add_parser("new", help="start a lesson, as a copy of the template")
+    new.add_argument("lesson", help="a name for its folders, such as m12_routing")
     preview = steps.add_parser("preview", help="save pictures of one lesson's figures, quickly")
     preview.add_argument("lesson", help="its folder in web/lessons/")
     preview.add_argument("settings", nargs="*", metavar="FIGURE.INPUT=VALUE")
@@ -22,4 +24,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     for name in ("pyodide", "numpy", "micropip"):
         vendor.add_argument(f"--{name}", metavar="VERSION", help="default: the vendored version")
     vendor.add_argument("--editor", action="store_true", help="take the newest CodeMirror")
-    return parser.parse_args(argv)
+    # A parser with steps cannot take positional arguments on both sides of a flag.
+    arguments, rest = parser.parse_known_args(argv)
+    if rest and (arguments.step != "preview" or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        arguments.settings += rest
+    return arguments

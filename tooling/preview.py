@@ -47,6 +47,10 @@ def preview(options: Namespace) -> int:
     routes = {entry["id"]: entry["route"] for entry in lessons.outline()}
     if options.lesson not in routes:
         raise BuildError(f"no lesson {options.lesson}: choose from {', '.join(routes)}")
+    figures = lessons.figure_names(options.lesson)
+    for asked in filter(None, [options.figure, *options.settings]):
+        if asked.partition(".")[0] not in figures:
+            raise BuildError(f"{asked} names no figure of this lesson: {', '.join(figures)}")
     content = _content(options.lesson, options.settings)
     shutil.rmtree(_FOLDER, ignore_errors=True)
     _FOLDER.mkdir(parents=True)
