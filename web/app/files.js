@@ -39,6 +39,10 @@ export function readFile(file, way) {
   });
 }
 
+/** @param {Blob} file Its bytes, in the form that Python takes them. */
+export const readBase64 = async (file) =>
+  (await readFile(file, "readAsDataURL")).split("base64,")[1] ?? "";
+
 /**
  * A button that opens the browser's file dialog, and the hidden input behind it.
  * @param {string} label

@@ -1,5 +1,6 @@
 // The right half of the control bar: show the math, reset, and copy a link.
 
+import { shareLink } from "app/clipboard.js";
 import { element } from "app/dom.js";
 import { icon } from "app/icons.js";
 import { sourceLinks } from "lab/links.js";
@@ -67,15 +68,8 @@ export class Tools {
   }
 
   /** @param {string} link */
-  async #share(link) {
-    const box = element("input", { type: "text", readonly: true, value: link });
-    const words = element("span", { role: "status" }, "Copy this link to keep these settings:");
-    this.linkPanel.replaceChildren(words, box);
+  #share(link) {
     this.linkPanel.hidden = false;
-    box.select();
-    try {
-      await navigator.clipboard.writeText(link);
-      words.textContent = "Copied. This link restores these settings:";
-    } catch { /* No clipboard here: the link is selected, ready to copy by hand. */ }
+    shareLink(this.linkPanel, link, "restores these settings");
   }
 }

@@ -1,5 +1,6 @@
 // Code into and out of the console, as a file or a link.
 
+import { shareLink } from "app/clipboard.js";
 import { element, find } from "app/dom.js";
 import { filePicker, saveFile } from "app/files.js";
 import { MAX_DRAFT_CHARACTERS } from "app/progress-format.js";
@@ -32,20 +33,8 @@ async function open(file) {
  */
 export function mountFileButtons(root, codeShown) {
   const status = find(root, ".file-status");
-  async function copyLink() {
-    const link = new URL(consoleLink(codeShown()), location.href).href;
-    const box = element("input", {
-      type: "text",
-      readonly: true,
-      value: link,
-      "aria-label": "Link",
-    });
-    const words = element("span", {}, "Copy this link. It holds the code:");
-    status.replaceChildren(words, box);
-    box.select();
-    await navigator.clipboard?.writeText(link)
-      .then(() => words.textContent = "Copied. This link holds the code:", () => {});
-  }
+  const copyLink = () =>
+    shareLink(status, new URL(consoleLink(codeShown()), location.href).href, "holds the code");
   /** @type {(action: string, label: string, click: () => void) => HTMLElement} */
   const button = (action, label, click) =>
     element("button", { type: "button", class: "button", "data-action": action, click }, label);

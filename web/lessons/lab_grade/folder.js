@@ -1,6 +1,6 @@
 // The files that the teacher gave, marked by the course's Python, which never runs their code.
 
-import { readFile } from "app/files.js";
+import { readBase64 } from "app/files.js";
 import { MAX_FILE_BYTES } from "app/progress-format.js";
 import { python } from "python/client.js";
 
@@ -11,9 +11,7 @@ import { python } from "python/client.js";
  */
 
 /** @param {File} file One byte past the limit is enough for Python to refuse it. */
-const base64Of = (file) =>
-  readFile(file.slice(0, MAX_FILE_BYTES + 1), "readAsDataURL")
-    .then((url) => url.split(",")[1] ?? "", () => null);
+const base64Of = (file) => readBase64(file.slice(0, MAX_FILE_BYTES + 1)).catch(() => null);
 
 export class Folder {
   /** @type {Student[]} */

@@ -1,5 +1,6 @@
 // The teacher's page: a class code to share, and a folder of hand-ins to grade.
 
+import { copyText } from "app/clipboard.js";
 import { find, findAll } from "app/dom.js";
 import { acceptDrops, filePicker, MAX_FILES, saveFile } from "app/files.js";
 import { classInLink, fieldOf, linkToQuiz } from "classroom/class-link.js";
@@ -36,12 +37,7 @@ function offerClassCode(form, { address }, onChange) {
   form.addEventListener("submit", (event) => event.preventDefault());
   copy.addEventListener("click", async () => {
     link.select();
-    try {
-      await navigator.clipboard.writeText(link.value);
-      copy.textContent = "Copied";
-    } catch {
-      copy.textContent = "Copy it by hand";
-    }
+    copy.textContent = await copyText(link.value) ? "Copied" : "Copy it by hand";
   });
   show();
   return () => ({ code: code.value.trim(), own_numbers: numbers.value === "own" });

@@ -2,7 +2,8 @@
 
 import { python, Stopped, Superseded } from "python/client.js";
 import { explainFailedCall } from "python/explain.js";
-import { asBase64, callPlanner, hold, NotHeld } from "lessons/planner/held-files.js";
+import { readBase64 } from "app/files.js";
+import { callPlanner, hold, NotHeld } from "lessons/planner/held-files.js";
 
 /**
  * @import { GivenFile } from "app/files.js"
@@ -92,7 +93,7 @@ export class Enquiry {
     this.reading = file.name;
     this.onChange();
     try {
-      const content = await asBase64(file);
+      const content = await readBase64(file);
       /** @type {{kind: string, key: string, settings: Settings}} */
       const opened = await python.call("planner", { action: "open", path, content, kind });
       hold(opened.key, content, FILE_SLOTS.map((slot) => this.settings[slot]));

@@ -11,19 +11,6 @@ const held = new Map();
 export class NotHeld extends Refused {}
 
 /**
- * @param {Blob} file
- * @returns {Promise<string>}
- */
-export function asBase64(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split("base64,").at(-1) ?? "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
-}
-
-/**
  * @param {string} key
  * @param {string} content
  * @param {Value[]} inUse Keys whose stored copies must not make way for this one.

@@ -1,5 +1,6 @@
 // What leaves the page: shell lines to copy, files to save, and the report with its assumptions.
 
+import { copyText } from "app/clipboard.js";
 import { element, find } from "app/dom.js";
 import { saveFile } from "app/files.js";
 import { explainFailedCall } from "python/explain.js";
@@ -22,12 +23,7 @@ function copyable({ name, title, line }) {
   const code = element("code", {}, words), said = element("span", { role: "status" });
   async function click() {
     getSelection()?.selectAllChildren(code);
-    try {
-      await navigator.clipboard.writeText(line);
-      said.textContent = "Copied";
-    } catch {
-      said.textContent = "Selected: copy it by hand";
-    }
+    said.textContent = await copyText(line) ? "Copied" : "Selected: copy it by hand";
   }
   const button = { type: "button", class: "button", "aria-label": `Copy: ${title}`, click };
   return element(
