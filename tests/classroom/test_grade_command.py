@@ -6,7 +6,7 @@ import json
 import pytest
 
 from inferlab.cli.main import main
-from inferlab.course.grading.spreadsheet import as_text
+from inferlab.spreadsheets import as_text
 from tests.classroom.hand_ins import NOON_MS, SAMPLE, answer, hand_in
 
 GOOD = SAMPLE.read_text(encoding="utf-8")

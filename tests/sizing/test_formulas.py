@@ -35,7 +35,6 @@ def test_a_large_batch_makes_speculation_a_loss():
     # With no context, checking 5 tokens each costs 5 × batch ÷ 295.2 steps, and wins 3.3616 − 0.2.
     assert speculation.first_losing_batch(replica, 0, 0.8, 4, 0.05) == 187
     assert speculation.batch_speedup(replica, 512, 0, 0.8, 4) == pytest.approx(3.3616 / 5)
-    assert speculation.best_draft_length_at_batch(replica, 512, 0, 0.8, 0.05) == 0
     # A long context keeps the step bound by memory, so checking stays nearly free.
     assert speculation.first_losing_batch(replica, 30_000, 0.8, 4, 0.05) is None
 
@@ -49,7 +48,6 @@ def test_expert_coverage_against_sampled_routing():
 def test_collectives():
     # A ring of 4 takes 6 hops, each with a quarter of the bytes.
     assert parallel.all_reduce_seconds(200e9, 4, INFINIBAND, hop_s=0.5) == 6 * (1 + 0.5)
-    assert parallel.all_to_all_seconds(200e9, 4, INFINIBAND, hop_s=0.5) == 3 + 0.5
     assert parallel.all_reduce_seconds(200e9, 1, INFINIBAND, hop_s=0.5) == 0
 
 
@@ -65,7 +63,6 @@ def test_pooling_fills_the_troughs():
     assert (fleet.utilization(day), fleet.utilization(day, 40)) == (0.5, 0.5)
     assert fleet.utilization(fleet.pooled_demand([day, night])) == pytest.approx(200 / 240)
     assert fleet.replicas_for_peak(120, 50) == 3
-    assert (fleet.pooled_utilization(4, 1), fleet.pooled_utilization(4, 9)) == (0.25, 0.5)
 
 
 def test_failures_against_sampled_lifetimes():
@@ -82,15 +79,11 @@ def test_cold_start():
 
 
 def test_stragglers_and_mfu():
-    rng = random.Random(4)
-    slowest = (max(rng.gauss(1, 0.1) for _ in range(100)) for _ in range(500))
-    assert training.expected_slowdown(100, 0.1) == pytest.approx(mean(slowest), abs=0.01)
     assert training.lockstep_seconds(2, slowdown=1.5, all_reduce_s=1) == 4
     assert training.model_flops_utilization(1e9, 1e5, 2, 1e15) == pytest.approx(0.3)
 
 
 def test_edge():
-    assert edge.joules_per_token(23, 46) == 0.5
     assert edge.devices_to_hold(70e9, 230e6) == 305
 
 

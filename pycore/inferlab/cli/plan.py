@@ -4,6 +4,7 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
+from inferlab.catalog.config.reader import config_path
 from inferlab.cli import options, plan_tables
 from inferlab.cli.output_files import check_output, write_output
 from inferlab.cli.plan_scenario import add_scenario_options, scenario_from
@@ -77,10 +78,9 @@ def _finish(work: Search | Sweep, label: str) -> None:
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
-    model = Path(arguments.model) if arguments.model else None
     taken = {
         "the trace": arguments.trace,
-        "the model's config": model / "config.json" if model and model.is_dir() else model,
+        "the model's config": config_path(arguments.model) if arguments.model else None,
     }
     # A scenario may be saved over the file that it came from.
     if arguments.save_scenario:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from inferlab.catalog import MODELS, load_model
+from inferlab.catalog.config.reader import config_path
 from inferlab.cli.options import count
 from inferlab.cli.plan_devices import add_offer_options, offers_from
 from inferlab.cli.simulate_traffic import add_traffic_options, given, refuse
@@ -109,8 +110,8 @@ def _model(source: str) -> dict[str, Any]:
     model = load_model(source)
     if model is MODELS.get(model.name):
         return {"model": model.name, "config": None, "model_id": None}
-    path = Path(source) / "config.json" if Path(source).is_dir() else Path(source)
-    return {"model": model.name, "config": config_text(path.read_bytes()), "model_id": None}
+    config = config_text(config_path(source).read_bytes())
+    return {"model": model.name, "config": config, "model_id": None}
 
 
 def _open(path: Path) -> Scenario:

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from dataclasses import astuple
 from pathlib import Path
 
+from inferlab.catalog.config.reader import config_path
 from inferlab.cli import options
 from inferlab.cli.output_files import check_output, write_output
-from inferlab.cli.simulate_engine import add_engine_options, config_from, server_from
+from inferlab.cli.simulate_config import config_from, server_from
+from inferlab.cli.simulate_engine import add_engine_options
 from inferlab.cli.simulate_traffic import add_traffic_options, traffic_from
 from inferlab.serving import Results, Slo, over_time_csv, requests_csv, simulate
 from inferlab.wording import counted, duration, number, percent
@@ -76,10 +78,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
     """Before the run, which may be long."""
-    model = Path(arguments.model)
     taken = {
         "the trace": arguments.trace,
-        "the model's config": model / "config.json" if model.is_dir() else model,
+        "the model's config": config_path(arguments.model),
     }
     for path in filter(None, (arguments.csv, arguments.over_time_csv)):
         check_output(path, taken)

@@ -7,9 +7,8 @@ from inferlab.planner.bill import HOURS_PER_MONTH
 from inferlab.planner.problem import Problem
 from inferlab.planner.space import kv_formats, weight_formats
 from inferlab.planner.traffic import Recorded, settling_s
+from inferlab.sizing.deployment import ENGINE_LABELS
 from inferlab.wording import counted, dollars, duration, percent
-
-_ENGINES = {"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM"}
 
 
 def precision(problem: Problem) -> str:
@@ -34,7 +33,7 @@ def assumptions(problem: Problem) -> Iterator[str]:
     else:
         yield "The traffic comes once, so a queue may grow while it lasts."
     if scenario.basis == "measured":
-        yield f"Step times are fitted to published runs of {_ENGINES[scenario.engine]}."
+        yield f"Step times are fitted to published runs of {ENGINE_LABELS[scenario.engine]}."
     else:
         yield "Step times are the classroom's, at 70% of peak. Real engines are usually slower."
     yield precision(problem) + " What a narrower format does to answers is not modelled."

@@ -9,15 +9,12 @@ from inferlab.planner.estimate import Estimate
 from inferlab.planner.launch import launch_lines
 from inferlab.planner.problem import Problem
 from inferlab.planner.results import Headroom, Latency, MemoryUse, Plan
+from inferlab.planner.settings import settings_in_words, simulate_args
 from inferlab.planner.space import Build, Candidate
-from inferlab.planner.traffic import flags
 from inferlab.planner.trial import Figures, Verdict
-from inferlab.serving import EngineConfig
 from inferlab.serving.percentiles import Percentiles
 from inferlab.sizing import cost_per_million_tokens
 from inferlab.wording import counted, duration
-
-_USUAL = EngineConfig()
 
 
 def latency(found: Percentiles | None) -> Latency:
@@ -71,7 +68,7 @@ def describe(
     return Plan(
         id=candidate.id(replicas),
         title=title(candidate, replicas),
-        settings=_settings(candidate, replicas),
+        settings=settings_in_words(candidate, replicas),
         confirmed=figures is not None,
         device=made.device.name,
         device_label=made.device.label,
@@ -102,7 +99,7 @@ def describe(
         memory=_memory(build, kv_share),
         prefix_hit_rate=figures.prefix_hit_rate if figures else demand.shared_share,
         api_break_even_load=rent * HOURS_PER_MONTH / bill.total if bill and bill.total else None,
-        simulate_args=_simulate_args(problem, candidate, replicas),
+        simulate_args=simulate_args(problem, candidate, replicas),
         launch={"vllm": lines.vllm, "sglang": lines.sglang, "bench": lines.bench},
         launch_notes=list(lines.notes),
         notes=[
@@ -119,23 +116,6 @@ def _with_band(found: Latency, band: tuple[float, float] | None) -> Latency:
     return replace(found, p90_low=found.p90 * band[0], p90_high=found.p90 * band[1])
 
 
-def _settings(candidate: Candidate, replicas: int) -> str:
-    made, config = candidate.build.deployment, candidate.config
-    splits = {"TP": made.tp, "PP": made.pp, "EP": made.ep}
-    parts = {
-        **{f"{name} {ways}": ways > 1 for name, ways in splits.items()},
-        "DP attention": made.dp_attention,
-        f"{made.weights.label} weights": True,
-        f"{made.kv.label} KV": True,
-        f"{config.max_batch_tokens:,} tokens a step": config.max_batch_tokens
-        != _USUAL.max_batch_tokens,
-        f"{config.max_sequences:,} seats": config.max_sequences != _USUAL.max_sequences,
-        f"{config.routing} routing": replicas > 1 and config.routing != _USUAL.routing,
-        f"{config.draft_tokens} draft tokens": config.draft_tokens > 0,
-    }
-    return ", ".join(part for part, applies in parts.items() if applies)
-
-
 def _memory(build: Build, kv_share: float) -> MemoryUse:
     room = build.room
     total = room.usable_bytes_per_gpu / build.deployment.memory_share
@@ -150,34 +130,6 @@ def _memory(build: Build, kv_share: float) -> MemoryUse:
     )
 
 
-def _simulate_args(problem: Problem, candidate: Candidate, replicas: int) -> list[str]:
-    made, config = candidate.build.deployment, candidate.config
-    return [
-        *candidate.build.offer.simulate_args(),
-        *flags(
-            tp=made.tp, pp=made.pp if made.pp > 1 else None, ep=made.ep if made.ep > 1 else None
-        ),
-        *(["--dp-attention"] if made.dp_attention else []),
-        *flags(
-            weights=made.weights.name,
-            kv=made.kv.name,
-            replicas=replicas,
-            basis=made.basis,
-            engine=made.engine,
-            memory_utilization=made.memory_utilization,
-            max_context=problem.scenario.max_context_tokens,
-            max_batch_tokens=config.max_batch_tokens,
-            max_sequences=config.max_sequences,
-            routing=None if config.routing == _USUAL.routing else config.routing,
-            draft_tokens=config.draft_tokens or None,
-            draft_acceptance=config.speculation and config.speculation.acceptance,
-            ttft=problem.slo.ttft_s,
-            tpot=problem.slo.tpot_s,
-        ),
-        *problem.scenario.traffic.simulate_args(),
-    ]
-
-
 def _if_repeated(problem: Problem, figures: Figures | None) -> list[str]:
     if figures is None:
         return []
@@ -190,17 +142,3 @@ def _if_repeated(problem: Problem, figures: Figures | None) -> list[str]:
         )
         if found and found.p90 > target_s
     ]
-
-
-def by_cost(plan: Plan) -> tuple[float, float]:
-    return plan.dollars_per_hour, plan.tpot_s.p90 or 0
-
-
-def ranked(plans: list[Plan]) -> list[Plan]:
-    """Cheapest first, and of equal cost the faster, with the frontier marked."""
-    marked, fastest = [], -1.0
-    for plan in sorted(plans, key=by_cost):
-        speed = plan.tokens_per_s_per_user or 0
-        marked.append(replace(plan, on_frontier=speed > fastest))
-        fastest = max(fastest, speed)
-    return marked

@@ -1,10 +1,9 @@
 """The plans as a table for a spreadsheet."""
 
-import csv
-import io
 import shlex
 
 from inferlab.planner.results import Plan, Report
+from inferlab.spreadsheets import as_text, csv_text
 
 _PLAIN = (
     *("device_label", "tp", "pp", "ep", "dp_attention", "weights", "kv", "max_batch_tokens"),
@@ -14,39 +13,34 @@ _PLAIN = (
 )
 _PERCENTILES = [(name, p) for name in ("ttft", "tpot") for p in ("p50", "p90", "p99")]
 _HEADROOM = ("ttft", "tpot", "kv", "load")
+_HEADER = (
+    *("rank", "model", *_PLAIN),
+    *(f"{name}_{p}_s" for name, p in _PERCENTILES),
+    *(f"{name}_headroom" for name in _HEADROOM),
+    "simulate_command",
+)
 
 
 def plans_csv(report: Report) -> str:
     """A row for each plan, and one with no rank for a cautious plan that is not among them."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(
-        [
-            *("rank", "model", *_PLAIN),
-            *(f"{name}_{p}_s" for name, p in _PERCENTILES),
-            *(f"{name}_headroom" for name in _HEADROOM),
-            "simulate_command",
-        ]
-    )
     rows: list[tuple[int | None, Plan]] = list(enumerate(report.plans, start=1))
     if report.cautious and report.cautious not in report.plans:
         rows.append((None, report.cautious))
-    for rank, plan in rows:
-        cells = (
-            *(rank, report.model, *(getattr(plan, name) for name in _PLAIN)),
-            *(getattr(getattr(plan, f"{name}_s"), p) for name, p in _PERCENTILES),
-            *(getattr(plan.headroom, name) for name in _HEADROOM),
-            shlex.join(["inferlab", "simulate", "MODEL", *plan.simulate_args]),
-        )
-        writer.writerow(map(_cell, cells))
-    return text.getvalue()
+    return csv_text(_HEADER, (map(_cell, _row(rank, report.model, plan)) for rank, plan in rows))
+
+
+def _row(rank: int | None, model: str, plan: Plan) -> tuple[object, ...]:
+    return (
+        *(rank, model, *(getattr(plan, name) for name in _PLAIN)),
+        *(getattr(getattr(plan, f"{name}_s"), p) for name, p in _PERCENTILES),
+        *(getattr(plan.headroom, name) for name in _HEADROOM),
+        shlex.join(["inferlab", "simulate", "MODEL", *plan.simulate_args]),
+    )
 
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        line = " ".join(value.split())
-        # A spreadsheet would run a name that starts like a formula.
-        return f"'{line}" if line.startswith(("=", "+", "-", "@")) else line
+        return as_text(" ".join(value.split()))
     if isinstance(value, float):
         return f"{value:.9g}"
     return int(value) if isinstance(value, bool) else value

@@ -8,9 +8,10 @@ from inferlab.planner import assumptions, blocker
 from inferlab.planner.bill import api_bill
 from inferlab.planner.budget import Budget
 from inferlab.planner.caution import Caution, cautious
-from inferlab.planner.describe import by_cost, describe, ranked, title
+from inferlab.planner.describe import describe, title
 from inferlab.planner.problem import Problem
 from inferlab.planner.prover import Prover
+from inferlab.planner.ranking import by_cost, ranked
 from inferlab.planner.results import Blocker, Plan, Report
 from inferlab.planner.scenario import Scenario
 from inferlab.planner.shortlist import shortlist

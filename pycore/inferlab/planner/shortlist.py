@@ -1,8 +1,9 @@
 """First results, by formula alone."""
 
-from inferlab.planner.describe import describe, ranked
+from inferlab.planner.describe import describe
 from inferlab.planner.estimate import Estimate
 from inferlab.planner.problem import Problem
+from inferlab.planner.ranking import ranked
 from inferlab.planner.results import Plan
 from inferlab.planner.space import Candidate
 

@@ -1,13 +1,12 @@
 """Results as CSV text. Every cell is a number or our own words, never text from a trace."""
 
-import csv
-import io
 from collections.abc import Iterable
 from dataclasses import astuple, fields
 
 from inferlab.serving.over_time import Window
 from inferlab.serving.results import Results, Slo
 from inferlab.serving.sequence import Phase
+from inferlab.spreadsheets import csv_text
 
 _FROM_REQUEST = ("arrival_s", "prompt_tokens", "output_tokens")
 _FROM_SEQUENCE = (
@@ -23,13 +22,9 @@ _FROM_SEQUENCE = (
 
 
 def _csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows(
-        [f"{cell:.6f}" if isinstance(cell, float) else cell for cell in row] for row in rows
+    return csv_text(
+        header, ([f"{c:.6f}" if isinstance(c, float) else c for c in row] for row in rows)
     )
-    return text.getvalue()
 
 
 def requests_csv(results: Results, slo: Slo) -> str:

@@ -11,7 +11,8 @@ from inferlab.errors import InputError
 from inferlab.wording import counted
 
 BASES = ("classroom", "measured")
-ENGINES = ("vllm", "sglang", "trtllm")
+ENGINE_LABELS = {"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM"}
+ENGINES = tuple(ENGINE_LABELS)
 # The classroom keeps nothing back; 0.9 is the default of vLLM 0.19.
 _DEFAULT_UTILIZATION = {"classroom": 1.0, "measured": 0.9}
 _MOST_GPUS = 4096

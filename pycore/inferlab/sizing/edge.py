@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from inferlab.catalog.ranges import require_not_negative, require_positive, require_share
+from inferlab.catalog.ranges import require_positive, require_share
 from inferlab.sizing.roofline import CLASSROOM_EFFICIENCY
 from inferlab.sizing.working import Worked
 from inferlab.wording import counted, number, percent, size
@@ -22,15 +22,6 @@ def single_user_tokens_per_s(
         f"{percent(efficiency)} × {size(bytes_per_s)}/s ÷ {size(bytes_per_token)}",
         f"{number(speed)} tokens/s",
     )
-
-
-def joules_per_token(watts: float, tokens_per_s: float) -> Worked:
-    """At rated power this is an upper bound, since decode leaves much of a chip idle."""
-    require_not_negative(power=watts)
-    require_positive(tokens_per_second=tokens_per_s)
-    joules = watts / tokens_per_s
-    values = f"{number(watts)} W ÷ {number(tokens_per_s)} tokens/s"
-    return Worked(joules, "Energy for a token", "power ÷ speed", values, f"{number(joules)} J")
 
 
 def devices_to_hold(byte_count: float, memory_bytes: float) -> Worked:

@@ -1,9 +1,9 @@
 """A fleet is bought for its peak and paid for all day. Sharing it evens the peaks out."""
 
 from collections.abc import Sequence
-from math import ceil, sqrt
+from math import ceil
 
-from inferlab.catalog.ranges import require_count, require_not_negative, require_positive
+from inferlab.catalog.ranges import require_not_negative, require_positive
 from inferlab.errors import InputError
 from inferlab.sizing.working import Worked
 from inferlab.wording import counted, number, percent
@@ -45,19 +45,3 @@ def pooled_demand(tenants: Sequence[Sequence[float]]) -> list[float]:
     if len({len(demand) for demand in tenants}) != 1:
         raise InputError("pooling needs one tenant or more, each with demand for the same periods")
     return [sum(period) for period in zip(*tenants, strict=True)]
-
-
-def pooled_utilization(peak_to_mean: float, tenants: int) -> Worked:
-    """For alike tenants whose bursts are independent: the mean grows as n, the bursts as √n."""
-    require_count(tenants=tenants)
-    require_positive(peak_to_mean=peak_to_mean)
-    if peak_to_mean < 1:
-        raise InputError(f"a peak cannot be below the mean: peak to mean is {peak_to_mean}")
-    share = 1 / (1 + (peak_to_mean - 1) / sqrt(tenants))
-    return Worked(
-        share,
-        "Utilisation of a shared fleet",
-        "1 ÷ (1 + (one tenant's peak ÷ mean − 1) ÷ √tenants)",
-        f"1 ÷ (1 + ({number(peak_to_mean)} − 1) ÷ √{tenants})",
-        percent(share),
-    )

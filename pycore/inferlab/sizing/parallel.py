@@ -37,11 +37,6 @@ def all_reduce_seconds(byte_count: float, devices: int, link: Link, hop_s: float
     return _collective("Ring all-reduce", 2, byte_count, devices, link, hop_s, 2 * (devices - 1))
 
 
-def all_to_all_seconds(byte_count: float, devices: int, link: Link, hop_s: float = 0) -> Worked:
-    """Each device deals out `byte_count` evenly, to all the others at once."""
-    return _collective("All-to-all", 1, byte_count, devices, link, hop_s, min(1, devices - 1))
-
-
 def pipeline_bubble(stages: int, micro_batches: int) -> Worked:
     """The share of time that a stage idles while the pipeline fills and drains (GPipe)."""
     require_count(stages=stages, micro_batches=micro_batches)

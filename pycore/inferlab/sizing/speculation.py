@@ -75,22 +75,6 @@ def batch_speedup(
     return speculation_speedup(acceptance, draft_tokens, draft_cost, checking / plain)
 
 
-def best_draft_length_at_batch(
-    deployment: Deployment,
-    sequences: int,
-    context_tokens: float,
-    acceptance: float,
-    draft_cost: float,
-) -> int:
-    """The k with the highest `batch_speedup`; 0 where every draft is a loss."""
-    return max(
-        range(LONGEST_DRAFT + 1),
-        key=lambda k: batch_speedup(
-            deployment, sequences, context_tokens, acceptance, k, draft_cost
-        ),
-    )
-
-
 def first_losing_batch(
     deployment: Deployment,
     context_tokens: float,

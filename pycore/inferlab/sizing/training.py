@@ -1,7 +1,5 @@
 """Training: its arithmetic, its memory, and the cost of moving in lockstep."""
 
-from statistics import NormalDist
-
 from inferlab.catalog.ranges import (
     require_count,
     require_not_negative,
@@ -76,20 +74,4 @@ def lockstep_seconds(compute_s: float, slowdown: float = 1, all_reduce_s: float 
         "compute × the slowest GPU's slowdown + all-reduce",
         f"{duration(compute_s)} × {number(slowest)} + {duration(all_reduce_s)}",
         duration(seconds),
-    )
-
-
-def expected_slowdown(gpus: int, spread: float) -> Worked:
-    """Of the slowest GPU, if step times are normal with a deviation of `spread` times the mean."""
-    require_count(gpus=gpus)
-    require_not_negative(spread=spread)
-    # Blom's approximation to the largest of n normal draws, taken from the tail for precision.
-    deviations = -NormalDist().inv_cdf(0.625 / (gpus + 0.25))
-    slowdown = 1 + spread * deviations
-    return Worked(
-        slowdown,
-        f"The slowest of {gpus:,}",
-        "1 + spread × deviations by which the slowest is expected to lag",
-        f"1 + {percent(spread)} × {number(deviations)}",
-        f"{number(slowdown)}×",
     )

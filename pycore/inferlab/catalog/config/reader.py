@@ -18,6 +18,12 @@ from inferlab.errors import InputError
 _TEXT_SECTIONS = ("text_config", "llm_config", "language_config")
 
 
+def config_path(source: str | os.PathLike[str]) -> Path:
+    """A model's folder stands for the config in it."""
+    # Unlike Path.is_dir, this is just False for a name that no file could have.
+    return Path(source, "config.json") if os.path.isdir(source) else Path(source)  # noqa: PTH112
+
+
 def load_model(source: str | os.PathLike[str]) -> Model:
     """A model by its catalog name, or from the path of a `config.json` or of its folder."""
     if isinstance(source, str) and not source.lower().endswith(".json"):
@@ -32,9 +38,8 @@ def load_model(source: str | os.PathLike[str]) -> Model:
                     f"{source} is not a file, a folder or a catalog name. Nothing is "
                     "downloaded: save the model's config.json, and give its path"
                 ) from error
-    path = Path(source)
+    path = config_path(source)
     try:
-        path = path / "config.json" if path.is_dir() else path
         with path.open("rb") as file:
             # One byte past the limit tells a huge file, without loading it.
             content = file.read(LARGEST_CONFIG_BYTES + 1)

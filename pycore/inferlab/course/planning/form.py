@@ -13,6 +13,7 @@ from inferlab.course.inputs import Choice, Switch
 from inferlab.course.planning.fields import Amount, Field, Words
 from inferlab.errors import InputError
 from inferlab.planner.scenario import KV_PRECISIONS, PRECISIONS
+from inferlab.sizing.deployment import ENGINE_LABELS
 from inferlab.wording import number
 
 Settings = dict[str, Any]
@@ -30,7 +31,6 @@ _TIME_UNITS = {
 _DATE_ORDERS = {"": "From the file", "dmy": "Day first", "mdy": "Month first"}
 _FLOORS = {"": "As stored"} | {name: FORMATS[name].label for name in PRECISIONS}
 _KV_FLOORS = {"": "As for weights"} | {name: FORMATS[name].label for name in KV_PRECISIONS}
-_ENGINES = {"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM"}
 
 GENERATED: tuple[Field, ...] = (
     Choice("workload", "Kind of traffic", _WORKLOADS, "simple"),
@@ -59,7 +59,7 @@ GENERAL: tuple[Field, ...] = (
            stops=(5, 8, 10, 15, 20, 25, 30, 40, 50, 75, 100, 150, 200)),
     Choice("precision", "Lowest for weights", _FLOORS, "fp8"),
     Choice("kv_precision", "Lowest for KV", _KV_FLOORS, ""),
-    Choice("engine", "Engine", _ENGINES, "vllm"),
+    Choice("engine", "Engine", ENGINE_LABELS, "vllm"),
     Amount("spare_replicas", "Spare replicas", whole=True, may_be_zero=True, hint="0"),
     Choice("basis", "Basis", {"measured": "Measured", "classroom": "Classroom"}, "measured"),
     Amount("max_gpus", "Most GPUs", whole=True, hint="256"),

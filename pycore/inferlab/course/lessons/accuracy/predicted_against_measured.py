@@ -10,6 +10,7 @@ from inferlab.course.inputs import Choice
 from inferlab.course.lessons.accuracy._held_out import Row, deployment_of, ratio, rows, score
 from inferlab.errors import InputError
 from inferlab.sizing import Working
+from inferlab.sizing.deployment import ENGINE_LABELS
 from inferlab.wording import counted, duration, number, percent
 
 
@@ -25,7 +26,7 @@ _QUANTITIES = {
     "throughput": _Shown("Saturated throughput", "tokens/s", 1, lambda v: f"{number(v)} tokens/s"),
     "ttft": _Shown("Time to first token", "ms", 1e-3, duration),
 }
-_ENGINES = {"all": "All", "vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM"}
+_ENGINES = {"all": "All", **ENGINE_LABELS}
 _LEFT_OUT = {"by_deployment": "Its deployment", "by_model": "Its whole model"}
 _NAMED_MISSES = 3
 

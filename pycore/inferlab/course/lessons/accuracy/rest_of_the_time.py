@@ -8,6 +8,7 @@ from inferlab.course.inputs import Choice, Slider, doublings
 from inferlab.course.real_systems import parts, real_working
 from inferlab.errors import InputError
 from inferlab.sizing import StepCost, decode_step, deploy, memory
+from inferlab.sizing.deployment import ENGINE_LABELS
 from inferlab.wording import counted, duration, number, percent
 
 _GPUS = (1, 2, 4, 8)
@@ -94,7 +95,7 @@ FIGURE = Figure(
         Choice(
             "engine",
             "Engine",
-            {"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM"},
+            ENGINE_LABELS,
             "vllm",
         ),
         choices.context(2048, longest=16_384),
