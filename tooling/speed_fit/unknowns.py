@@ -16,11 +16,12 @@ _FOR_EACH_ENGINE = {
     "eager_layer_s": 300e-6,
     "sequence_s": 10e-6,
     "kv_bandwidth_share": 0.75,
-    "compute_share": 0.65,
+    "narrow_compute_share": 0.65,
     "prompts_ahead": 1.5,
 }
 _SHARED = {
     "weight_bandwidth_share": 0.85,
+    "compute_share": 0.7,
     "overlap": 1.6,
     "fp4_compute_share": 0.75,
     "block_compute_share": 0.75,

@@ -22,16 +22,18 @@ class Constants:
     sequence_s: float
     """Scheduling, sampling and streaming, for each sequence in a step."""
     kv_bandwidth_share: float
-    compute_share: float
+    narrow_compute_share: float
+    """Each engine has its own kernels for 8 and 4 bits, where all share one library for 16."""
     prompts_ahead: float
     """Other users' prompts that are read before one's own first token comes."""
 
     # Matrices.
     weight_bandwidth_share: float
+    compute_share: float
     overlap: float
     """How well reading and arithmetic hide each other: 1 not at all, infinity wholly."""
     fp4_compute_share: float
-    """On top of `compute_share`, as is the next."""
+    """On top of `narrow_compute_share`, as is the next."""
     block_compute_share: float
     """For FP8 that is scaled block by block."""
     fp4_layer_s: float

@@ -23,7 +23,9 @@ def tally_matrices(deployment: Deployment, constants: Constants) -> tuple[Matric
     """Those that every token goes through, and the routed experts as if all were touched."""
     model, device = deployment.model, deployment.device
     wide = constants.compute_share * device.peak_flops_per_s(BF16)
-    narrow = _narrow_flops_per_s(deployment, constants)
+    is_narrow = deployment.compute_format.bits < BF16.bits
+    share = _narrow_share(deployment, constants) if is_narrow else constants.compute_share
+    narrow = share * device.peak_flops_per_s(deployment.compute_format)
     is_weight_only = deployment.weights.bits < deployment.compute_format.bits
     dense, routed = Matrices(), Matrices()
     for stored in all_stored_tensors(deployment):
@@ -53,8 +55,8 @@ def tally_matrices(deployment: Deployment, constants: Constants) -> tuple[Matric
     return dense, routed
 
 
-def _narrow_flops_per_s(deployment: Deployment, constants: Constants) -> float:
-    rate = constants.compute_share * deployment.device.peak_flops_per_s(deployment.compute_format)
+def _narrow_share(deployment: Deployment, constants: Constants) -> float:
+    share = constants.narrow_compute_share
     if deployment.compute_format == FP4:
-        return rate * constants.fp4_compute_share
-    return rate * constants.block_compute_share if deployment.block_scaled else rate
+        return share * constants.fp4_compute_share
+    return share * constants.block_compute_share if deployment.block_scaled else share
