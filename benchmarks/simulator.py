@@ -1,4 +1,4 @@
-"""How fast the simulator is: `python benchmarks/simulator.py [AzureLLMInferenceTrace_conv.csv]`.
+"""How fast the simulator is: `python -m benchmarks.simulator [AzureLLMInferenceTrace_conv.csv]`.
 
 Without a trace, it generates an hour of the same size. Times are CPU seconds, the best of a few
 runs. Only ratios within one run are judged, since the seconds depend on the machine.

@@ -2,11 +2,14 @@
 
 import json
 from base64 import b64encode
+from urllib.parse import parse_qsl
 
 import pytest
 
 from inferlab.api import call
 from inferlab.course.planning import form
+from inferlab.planner import read_scenario
+from tooling.paths import ROOT
 
 SMALL = {"model": "qwen3-1.7b", "rate_per_s": 4, "duration_s": 20, "length_spread": 0}
 SMALL |= {"burstiness": 0, "max_gpus": 2, "use_a100": False, "use_h200": False, "use_b200": False}
@@ -76,3 +79,15 @@ def test_json_lines_are_a_trace_whatever_the_file_is_called():
 def test_a_half_described_device_is_told_what_it_lacks():
     reply = ask("answer", settings={"own1_name": "Ours", "own1_bf16": "400"})["result"]
     assert reply["problem"]["words"] == "Your device still needs: its memory, its bandwidth."
+
+
+def test_a_released_link_asks_the_same_question():
+    link = json.loads((ROOT / "tests/planner/samples/link-v1.json").read_bytes())["link"]
+    pairs = parse_qsl(link.removeprefix("#/planner?v=1&"))
+    settings = {key.removeprefix("scenario."): value for key, value in pairs}
+    assert form.accept(settings)[1] == {}
+    asked = read_scenario(ask("export", settings=settings, what="scenario")["result"]["text"])
+    assert (asked.model, asked.ttft_s, asked.tpot_s) == ("qwen3-32b", 2, 0.05)
+    assert (asked.traffic.workload, asked.traffic.rate_per_s) == ("chat", 8)
+    rents = {each.name: each.dollars_per_hour for each in asked.devices}
+    assert rents == {"h100": 1.99, "mine": 1.2}

@@ -1,4 +1,4 @@
-"""Runs a learner's source through an exercise's checks. See docs/exercises.md for the result."""
+"""Runs a learner's source through an exercise's checks. See docs/authoring.md for the result."""
 
 import ast
 import random
