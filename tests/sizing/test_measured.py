@@ -73,7 +73,7 @@ def test_a_prompt_waits_for_the_cpu_but_checking_drafts_does_not():
         assert costs.step(batch).seconds == pytest.approx(32 * 0.01, rel=0.001)
 
 
-@pytest.mark.parametrize("deployment", seeded_deployments(), ids=lambda each: each.model.name)
+@pytest.mark.parametrize("deployment", [*seeded_deployments()], ids=lambda each: each.model.name)
 def test_the_three_ways_to_ask_agree_and_none_beats_the_hardware(deployment):
     costs = cost_model(deployment)
     at_peak = ClassroomCosts(replace(deployment, basis="classroom"), efficiency=1)
