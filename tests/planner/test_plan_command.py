@@ -170,3 +170,9 @@ def test_names_stay_text_in_the_tables_and_the_csv(capsys):
     assert name in shlex.split(line)
     row = next(csv.DictReader(Path("out.csv").read_text().splitlines()))
     assert (row["device_label"], row["dollars_per_month"]) == (f"'{name}", "730")
+
+
+def test_the_launch_line_leaves_room_for_a_longer_request_than_any_seen(run):
+    Path("short.csv").write_text("timestamp_ms,input_tokens,output_tokens\n0,2700,150\n900,50,50\n")
+    plan = run("plan llama-3.1-8b --trace short.csv --gpu h100 --no-sustained")["plans"][0]
+    assert "--max-model-len 4096 " in plan["launch"]["vllm"]

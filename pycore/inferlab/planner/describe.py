@@ -1,6 +1,7 @@
 """A candidate and its replicas as a `Plan`: the money, the margins, and how to reproduce it."""
 
 from dataclasses import replace
+from math import ceil, log2
 
 from inferlab.planner import error
 from inferlab.planner.bill import HOURS_PER_MONTH, api_bill
@@ -24,6 +25,14 @@ def latency(found: Percentiles | None) -> Latency:
 def title(candidate: Candidate, replicas: int) -> str:
     made = candidate.build.deployment
     return f"{counted(replicas, 'replica')} of {made.gpus} × {made.device.label}"
+
+
+def _served_context(build: Build, longest: int) -> int:
+    """Rounded up, since tomorrow's longest request will be longer than the sample's."""
+    made = build.deployment
+    # An engine will not start unless one request of this length fits in one pool.
+    half_a_pool = build.server.kv_tokens * made.attention_tp // made.tp // 2
+    return max(longest, min(2 ** ceil(log2(1.25 * longest)), half_a_pool) - 1)
 
 
 def describe(
@@ -60,7 +69,7 @@ def describe(
         made,
         replace(config, replicas=replicas),
         model_id=scenario.model_id,
-        max_context_tokens=demand.longest,
+        max_context_tokens=_served_context(build, demand.longest),
         input_tokens=demand.mean_input,
         output_tokens=max(1, demand.mean_output),
         requests_per_s=rate,
