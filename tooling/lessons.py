@@ -1,22 +1,44 @@
 """Reads each folder of web/lessons/, and has the core compute its numbers and default results."""
 
 import html
+import json
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from inferlab.course import registry
+from tooling.cache import cached
 from tooling.errors import BuildError
-from tooling.paths import WEB
+from tooling.paths import PYCORE, WEB
 
 _LESSONS = WEB / "lessons"
 _FACT = re.compile(r"\{\{(\w+)\}\}")
 _FIGURE = re.compile(r'<figure data-figure="(\w+)"')
 
 
+def _planner_sources() -> list[Path]:
+    """The core, less the command line and the other lessons."""
+    core = PYCORE / "inferlab"
+    files = {file for file in core.rglob("*.*") if file.is_file() and file.suffix != ".pyc"}
+    files -= {*core.glob("cli/**/*"), *core.glob("course/lessons/**/*")}
+    return sorted([*files, *core.glob("course/lessons/planner/*.py")])
+
+
+def _facts(lesson: str) -> dict[str, str]:
+    if lesson != "planner":
+        return registry.facts(lesson)
+    # Its worked example is a whole search, which takes longer than all the other lessons.
+    kept = cached(
+        "planner",
+        _planner_sources(),
+        lambda target: target.write_bytes(json.dumps(registry.facts(lesson)).encode()),
+    )
+    return dict(json.loads(kept.read_bytes()))
+
+
 def _with_facts(lesson: str, page: str) -> str:
-    facts = registry.facts(lesson)
+    facts = _facts(lesson)
     if missing := set(_FACT.findall(page)) - facts.keys():
         raise BuildError(f"{lesson}/page.html uses {sorted(missing)}, which its facts.py lacks")
     return _FACT.sub(lambda match: html.escape(facts[match[1]]), page)

@@ -1,9 +1,7 @@
 """Builds what the browser needs to run Python: engine, installed packages and memory snapshot."""
 
-import hashlib
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -13,8 +11,9 @@ from deno import find_deno_bin
 from hatchling.builders.wheel import WheelBuilder
 
 from tooling import vendor
+from tooling.cache import cached
 from tooling.errors import BuildError
-from tooling.paths import CACHE, ROOT, WEB
+from tooling.paths import ROOT, WEB
 from tooling.snapshot import without_empty_memory
 
 _SCRIPTS = Path(__file__).parent / "deno"
@@ -75,17 +74,7 @@ def _run_deno(script: str, *paths: Path) -> None:
 
 
 def _cached(name: str, inputs: list[Path], make: Callable[[Path], None]) -> Path:
-    """The file that `make` writes, made again only when an input or a script has changed."""
-    sources = [*inputs, Path(__file__), *sorted(_SCRIPTS.glob("*.*"))]
-    key = hashlib.sha256("".join(map(vendor.sha256_of, sources)).encode()).hexdigest()[:16]
-    path = CACHE / name / key
-    if not path.is_file():
-        print(f"Making {name}", flush=True)
-        shutil.rmtree(path.parent, ignore_errors=True)
-        path.parent.mkdir(parents=True)
-        make(path.with_suffix(".part"))
-        path.with_suffix(".part").replace(path)
-    return path
+    return cached(name, [*inputs, Path(__file__), *sorted(_SCRIPTS.glob("*.*"))], make)
 
 
 def build(archives: dict[str, vendor.Archive]) -> dict[str, bytes]:
