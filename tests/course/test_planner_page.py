@@ -33,6 +33,15 @@ def test_the_bills_and_their_break_even():
     even = found["frames"]["plan_bill"]["state"]["breakEven"]
     assert even["at"] == pytest.approx(4 * 1460 / api["dollars"])
     assert rent["line"][0] == [0, 1460]
+    assert rent["beyond"][0] == rent["line"][-1]
+    assert rent["beyond"][1][1] == 2 * 1460
+    assert {each["title"]: each["result"] for each in found["math"]["plan_bill"]} == {
+        "Rent for plan 1": "$1,460",
+        "Requests in a month": "10.51M",
+        "The API's input": "$5,256",
+        "The API's output": "$4,205",
+        "The bills are equal at": "0.617 requests/s",
+    }
 
 
 def test_an_api_that_is_always_cheaper_has_no_break_even():
@@ -42,12 +51,14 @@ def test_an_api_that_is_always_cheaper_has_no_break_even():
 
 
 def test_memory_is_drawn_to_scale():
-    state = answer()["frames"]["plan_memory"]["state"]
+    found = answer()
+    state = found["frames"]["plan_memory"]["state"]
     parts = {part["kind"]: part["gb"] for part in state["parts"]}
     assert sum(parts.values()) == pytest.approx(80)
     assert parts["weights"] == pytest.approx(2 * 1.72, rel=0.01)
     kv_bytes_a_token = 28 * 2 * 8 * 128 * 2
     assert state["places"] == int(parts["kv"] * 1e9 / kv_bytes_a_token / 700)
+    assert found["math"]["plan_memory"][1]["substituted"].endswith("÷ 115 kB")
 
 
 @pytest.mark.parametrize(

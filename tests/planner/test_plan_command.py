@@ -3,11 +3,13 @@
 import csv
 import json
 import shlex
+from argparse import ArgumentTypeError
 from pathlib import Path
 
 import pytest
 
 from inferlab.cli.main import main
+from inferlab.cli.options import seconds
 from inferlab.errors import InputError
 from inferlab.planner import Offer, Recorded, Scenario, read_scenario, scenario_text
 from inferlab.serving import generate, read_trace
@@ -83,6 +85,41 @@ def test_a_scenario_reopens_without_its_files(run):
     assert run("plan --scenario s.json") == first
     changed = run("plan --scenario s.json --rent h200=6")
     assert changed["plans"][0]["dollars_per_hour"] == 2 * first["plans"][0]["dollars_per_hour"] == 6
+
+
+def test_money_is_for_the_rate_asked_and_not_for_the_draw(run):
+    traffic = "--rate 12 --duration 2 --burstiness 3 --length-spread 0 --no-sustained"
+    prices = "--gpu h100 --rent 3 --max-gpus 1 --api-input 1 --api-output 2"
+    report = run(f"plan qwen3-1.7b {traffic} {prices}")
+    assert abs(report["traffic"]["requests"] - 24) > 3
+    assert any(note.startswith("By chance") for note in report["notes"])
+    assert report["api"]["total"] == pytest.approx(12 * 3600 * 730 * (500 + 2 * 200) / 1e6)
+    assert report["plans"][0]["dollars_per_million_tokens"] == pytest.approx(3e6 / 12 / 200 / 3600)
+    assert "--request-rate 12 " in report["plans"][0]["launch"]["bench"]
+
+
+def test_targets_take_units_and_a_forgotten_one_is_noted(run):
+    line = "plan qwen3-1.7b --gpu h100 --max-gpus 1 --duration 2s --no-sustained"
+    report = run(line, "--ttft", "1.5 s", "--tpot", "35ms")
+    assert (report["ttft_target_s"], report["tpot_target_s"]) == (1.5, 0.035)
+    assert "Did you mean milliseconds?" not in str(report["notes"])
+    assert "Did you mean milliseconds?" in str(run(line, "--tpot", "35")["notes"])
+
+
+@pytest.mark.parametrize("typed", ["1,500", "50mb", "soon"])
+def test_a_doubtful_time_is_refused(typed):
+    with pytest.raises(ArgumentTypeError, match="is not a time"):
+        seconds(typed)
+
+
+def test_a_rows_command_repeats_it_on_the_trace(run):
+    flags = "--time-unit ms --gpu h200 --max-gpus 1 --no-sustained --csv out.csv"
+    run(f"plan mine.json --trace trace.csv {flags}")
+    row = next(csv.DictReader(Path("out.csv").read_text().splitlines()))
+    line = row["simulate_command"].replace("MODEL", "mine.json").replace("TRACE", "trace.csv")
+    low, p90, high = (float(row[f"tpot_p90{end}_s"]) for end in ("_low", "", "_high"))
+    assert low < p90 < high
+    assert run(line.removeprefix("inferlab"))["tpot_s"]["p90"] == pytest.approx(p90)
 
 
 def test_a_packed_trace_is_the_trace():

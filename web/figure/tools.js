@@ -3,6 +3,7 @@
 import { shareLink } from "app/clipboard.js";
 import { element } from "app/dom.js";
 import { icon } from "app/icons.js";
+import { MathPanel } from "figure/math-panel.js";
 import { sourceLinks } from "lab/links.js";
 
 /** @import { IconName } from "app/icons.js" */
@@ -17,31 +18,17 @@ function toolButton(action, label, click) {
   return element("button", attributes, icon(action), label);
 }
 
-/** @param {Working} working */
-function workingRow({ title, formula, substituted, result }) {
-  return element(
-    "li",
-    {},
-    element("b", {}, title),
-    element("span", {}, formula),
-    element("span", {}, `= ${substituted} = `, element("strong", {}, result)),
-  );
-}
-
 export class Tools {
-  mathPanel = element("div", { class: "math", hidden: true });
+  #math = new MathPanel();
+  mathPanel = this.#math.element;
   linkPanel = element("label", { class: "link-panel", hidden: true });
-  #mathButton = toolButton("math", "Show the math", () => this.#toggleMath());
-  /** @type {Run | undefined} */
-  #run;
 
   /** @param {{reset: () => void, link: () => string, python: () => void}} figure */
   constructor({ reset, link, python }) {
-    this.#mathButton.ariaExpanded = "false";
     this.element = element(
       "div",
       { class: "tools" },
-      this.#mathButton,
+      this.#math.button,
       toolButton("python", "Open in Python", python),
       toolButton("reset", "Reset", reset),
       toolButton("link", "Copy link", () => this.#share(link())),
@@ -50,21 +37,12 @@ export class Tools {
 
   /** @param {Run} run */
   show(run) {
-    this.#run = run;
     this.linkPanel.hidden = true;
-    if (this.mathPanel.hidden) return this.mathPanel.replaceChildren();
-    this.mathPanel.replaceChildren(
-      element("ol", {}, run.math.map(workingRow)),
+    this.#math.show(run.math, () => [
       element("p", { class: "kicker" }, "The same in Python"),
       element("pre", { tabindex: 0 }, element("code", {}, run.python)),
       sourceLinks(run.python),
-    );
-  }
-
-  #toggleMath() {
-    this.mathPanel.hidden = !this.mathPanel.hidden;
-    this.#mathButton.ariaExpanded = String(!this.mathPanel.hidden);
-    if (this.#run) this.show(this.#run);
+    ]);
   }
 
   /** @param {string} link */

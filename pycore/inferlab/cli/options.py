@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from decimal import Decimal
 from typing import TypeAlias
@@ -12,6 +13,8 @@ from inferlab.catalog import FORMATS
 from inferlab.catalog.formats import FP8
 from inferlab.catalog.names import find
 from inferlab.cli.device_options import add_device_options, device_from
+from inferlab.course.typed_numbers import readings
+from inferlab.errors import InputError
 from inferlab.sizing import BASES, ENGINES, Deployment, Fit, Prediction, deploy
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -35,6 +38,19 @@ def count(text: str) -> int:
     raise argparse.ArgumentTypeError(
         f"{text!r} is not a whole number of 1 or more, such as 8192, 8,192 or 8k"
     )
+
+
+def seconds(text: str) -> float:
+    """An argparse type: 0.05, 50ms or 2 min."""
+    try:
+        return float(text)
+    except ValueError:
+        with suppress(InputError):
+            usual, *others = readings(text, "s")
+            # 1,500 is a second and a half to some, and 25 minutes to others.
+            if not (others and "," in text):
+                return float(f"{usual:.14g}")
+    raise argparse.ArgumentTypeError(f"{text!r} is not a time, such as 0.05, 50ms or 2min")
 
 
 def add_command(

@@ -7,7 +7,7 @@ from typing import Any
 
 from inferlab.catalog import MODELS, load_model
 from inferlab.catalog.config.reader import config_path
-from inferlab.cli.options import count
+from inferlab.cli.options import count, seconds
 from inferlab.cli.plan_devices import add_offer_options, offers_from
 from inferlab.cli.simulate_traffic import add_traffic_options, given, refuse
 from inferlab.errors import InputError
@@ -52,9 +52,17 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
     add("model", nargs="?", metavar="MODEL", help="a catalog name, a config.json, or its folder")
     add("--scenario", type=Path, metavar="FILE", help="start from a saved one; flags change it")
     add = parser.add_argument_group("targets, both at p90").add_argument
-    add("--ttft", type=float, metavar="SECONDS", help=f"first token (default: {Scenario.ttft_s:g})")
     add(
-        "--tpot", type=float, metavar="SECONDS", help=f"each later one (default: {Scenario.tpot_s})"
+        "--ttft",
+        type=seconds,
+        metavar="SECONDS",
+        help=f"first token (default: {Scenario.ttft_s:g})",
+    )
+    add(
+        "--tpot",
+        type=seconds,
+        metavar="SECONDS",
+        help=f"each later one (default: {Scenario.tpot_s})",
     )
     add("--sustained", action=_SWITCH, help="off: the traffic comes only once (default: on)")
     add_traffic_options(parser, planning=True)

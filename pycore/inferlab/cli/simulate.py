@@ -37,7 +37,7 @@ def register(commands: options.Commands) -> None:
     ):
         add(
             flag,
-            type=float,
+            type=options.seconds,
             default=default,
             metavar="SECONDS",
             help=f"the SLO's {meaning} (default: {default:g})",

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from inferlab.catalog.names import find
-from inferlab.cli.options import count
+from inferlab.cli.options import count, seconds
 from inferlab.errors import InputError
 from inferlab.serving import (
     WORKLOADS,
@@ -67,7 +67,7 @@ def add_traffic_options(parser: argparse.ArgumentParser, planning: bool = False)
     add("--length-spread", type=float, metavar="SHARE", help="deviation over mean; 0 fixes lengths")
     add("--rate", type=float, metavar="PER_S", help=f"requests a second (default: {_RATE_PER_S})")
     lasting = "long enough to settle" if planning else 60
-    add("--duration", type=float, metavar="SECONDS", help=f"of arrivals (default: {lasting})")
+    add("--duration", type=seconds, metavar="SECONDS", help=f"of arrivals (default: {lasting})")
     add("--burstiness", type=float, metavar="X", help="0 even, 1 Poisson (default), more is bursty")
     add("--seed", type=int, metavar="N", help="(default: 0)")
     if planning:

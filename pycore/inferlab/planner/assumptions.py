@@ -8,7 +8,10 @@ from inferlab.planner.problem import Problem
 from inferlab.planner.space import kv_formats, weight_formats
 from inferlab.planner.traffic import Recorded, settling_s
 from inferlab.sizing.deployment import ENGINE_LABELS
-from inferlab.wording import counted, dollars, duration, percent
+from inferlab.wording import counted, dollars, duration, number, percent
+
+_SLOWER_THAN_ANY_S = 5
+_FAIR_DRAW = 0.1
 
 
 def precision(problem: Problem) -> str:
@@ -58,6 +61,11 @@ def assumptions(problem: Problem) -> Iterator[str]:
 def notes(problem: Problem) -> Iterator[str]:
     scenario, demand = problem.scenario, problem.demand
     yield from problem.model.notes
+    if scenario.tpot_s >= _SLOWER_THAN_ANY_S:
+        yield (
+            f"The target for each token is {duration(scenario.tpot_s)}, which hardly any plan "
+            "could miss. Did you mean milliseconds?"
+        )
     if isinstance(scenario.traffic, Recorded):
         yield from scenario.traffic.notes
         if demand.sustained and demand.span_s < settling_s(demand.mean_output):
@@ -67,6 +75,12 @@ def notes(problem: Problem) -> Iterator[str]:
             )
         if not demand.has_prefixes:
             yield "The trace names no shared prefixes, so the prefix cache gets no hits."
+    drawn, stated = demand.rate_per_s, demand.stated_per_s
+    if drawn and stated and abs(drawn / stated - 1) > _FAIR_DRAW:
+        yield (
+            f"By chance, the simulated requests came to {number(drawn)} a second, where the costs "
+            f"are for {number(stated)}. Simulate for longer, or try another seed."
+        )
     if demand.rate_per_s is None:
         yield "All the requests come at one instant, so there is no rate and no API bill."
     if len(demand.requests) < 100:

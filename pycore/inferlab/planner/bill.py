@@ -9,9 +9,9 @@ HOURS_PER_MONTH = 730  # a twelfth of a year
 
 def api_bill(scenario: Scenario, demand: Demand) -> ApiBill | None:
     """The API is taken to cache every prefix that it has seen, which flatters it."""
-    if scenario.api is None or demand.rate_per_s is None:
+    if scenario.api is None or demand.stated_per_s is None:
         return None
-    millions = demand.rate_per_s * 3600 * HOURS_PER_MONTH / 1e6
+    millions = demand.stated_per_s * 3600 * HOURS_PER_MONTH / 1e6
     parts = (
         millions * demand.mean_new * scenario.api.input,
         millions * (demand.mean_input - demand.mean_new) * scenario.api.cached,

@@ -38,6 +38,10 @@ class Demand:
                 (requests[-1].arrival_s - requests[0].arrival_s) * count / max(1, count - 1)
             )
         self.rate_per_s = count / self.span_s if self.span_s else None
+        # Money is for the 12 a second that were asked for, and not the 11.9 that a draw came to.
+        self.stated_per_s = (
+            traffic.rate_per_s if isinstance(traffic, Generated) else self.rate_per_s
+        )
         self.sustained = scenario.sustained and self.rate_per_s is not None
         self.mean_input = sum(each.prompt_tokens for each in requests) / count
         self.mean_output = sum(each.output_tokens for each in requests) / count
@@ -127,12 +131,15 @@ class Demand:
         ]
 
     def summary(self) -> TrafficSummary:
+        is_generated = isinstance(self._traffic, Generated)
         return TrafficSummary(
             label=self._traffic.label,
             requests=len(self.requests),
             duration_s=self.span_s,
-            requests_per_s=self.rate_per_s,
-            peak_requests_per_s=self.peak_per_s if self.rate_per_s else None,
+            requests_per_s=self.stated_per_s,
+            peak_requests_per_s=self.stated_per_s
+            if is_generated
+            else self.rate_per_s and self.peak_per_s,
             mean_input_tokens=self.mean_input,
             mean_output_tokens=self.mean_output,
             longest_tokens=self.longest,

@@ -57,12 +57,12 @@ def describe(
     headroom = Headroom(
         1 - (ttft.p90 or 0) / scenario.ttft_s, 1 - (tpot.p90 or 0) / scenario.tpot_s, 1 - kv_share
     )
-    rate = demand.rate_per_s or demand.peak_per_s
+    rate = demand.stated_per_s or demand.peak_per_s
     batch = max(1, rate / replicas * demand.mean_output * (tpot.p50 or tpot.p90 or 0))
     binds, why = binding(build, demand, batch, headroom, figures)
     rent, bill = problem.dollars_per_hour(build, replicas), api_bill(scenario, demand)
     # One burst has no rate, so the rent runs for as long as the burst takes.
-    tokens_per_s = (demand.rate_per_s or 0) * demand.mean_output or (
+    tokens_per_s = (demand.stated_per_s or 0) * demand.mean_output or (
         figures.output_tokens_per_s if figures else 0
     )
     lines = launch_lines(

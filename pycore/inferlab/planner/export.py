@@ -11,7 +11,8 @@ _PLAIN = (
     *("dollars_per_hour", "dollars_per_month", "dollars_per_million_tokens"),
     *("tokens_per_s_per_user", "binds", "on_frontier", "cautious"),
 )
-_PERCENTILES = [(name, p) for name in ("ttft", "tpot") for p in ("p50", "p90", "p99")]
+_POINTS = ("p50", "p90", "p99", "p90_low", "p90_high")
+_PERCENTILES = [(name, p) for name in ("ttft", "tpot") for p in _POINTS]
 _HEADROOM = ("ttft", "tpot", "kv", "load")
 _HEADER = (
     *("rank", "model", *_PLAIN),
@@ -34,8 +35,14 @@ def _row(rank: int | None, model: str, plan: Plan) -> tuple[object, ...]:
         *(rank, model, *(getattr(plan, name) for name in _PLAIN)),
         *(getattr(getattr(plan, f"{name}_s"), p) for name, p in _PERCENTILES),
         *(getattr(plan.headroom, name) for name in _HEADROOM),
-        shlex.join(["inferlab", "simulate", "MODEL", *plan.simulate_args]),
+        _simulate_command(plan),
     )
+
+
+def _simulate_command(plan: Plan) -> str:
+    """With neither a workload nor a trace, it would quietly run on other traffic."""
+    trace = [] if "--workload" in plan.simulate_args else ["--trace", "TRACE"]
+    return shlex.join(["inferlab", "simulate", "MODEL", *trace, *plan.simulate_args])
 
 
 def _cell(value: object) -> object:

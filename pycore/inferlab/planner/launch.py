@@ -77,8 +77,22 @@ def launch_lines(
             ["sglang", "serve", "--model-path", model], _sglang(deployment, config, context)
         ),
         bench=_line(["vllm", "bench", "serve"], bench),
-        notes=(*about_model, *launch_notes(deployment, config)),
+        notes=(
+            *about_model,
+            *launch_notes(deployment, config),
+            *_about_context(deployment, context),
+        ),
     )
+
+
+def _about_context(deployment: Deployment, context: int) -> list[str]:
+    if context == deployment.model.context_limit:
+        return []
+    return [
+        f"The context of {context:,} tokens just holds the longest request in this traffic, and "
+        "the "
+        "server will refuse a longer one. Raise it to the longest that you mean to accept."
+    ]
 
 
 def _checkpoint(deployment: Deployment, model_id: str | None) -> tuple[str, list[str]]:

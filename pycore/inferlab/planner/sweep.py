@@ -53,7 +53,7 @@ class Sweep(Stepper):
             self._points.append(
                 LoadPoint(
                     load=load,
-                    requests_per_s=(problem.demand.rate_per_s or 0) * load or None,
+                    requests_per_s=(problem.demand.stated_per_s or 0) * load or None,
                     ttft_s=latency(verdict.figures.ttft_s),
                     tpot_s=latency(verdict.figures.tpot_s),
                     output_tokens_per_s=verdict.figures.output_tokens_per_s,

@@ -8,7 +8,7 @@ import { dollars, HALO } from "lessons/planner/axes.js";
 
 /**
  * @typedef {{name: string, words: string, dollars: number}} Part
- * @typedef {{name: string, words: string, dollars: number, tone: Tone, parts: Part[], line: number[][]}} Bill
+ * @typedef {{name: string, words: string, dollars: number, tone: Tone, parts: Part[], line: number[][], beyond: number[][]}} Bill
  * @typedef {object} State
  * @property {Bill[]} bills
  * @property {string} across
@@ -55,9 +55,10 @@ function stackedBar({ name, words, tone, parts }, pixelsPerDollar) {
  * @param {View<unknown, State>} view
  * @returns {Picture}
  */
-export default function draw({ state: { bills, across, yours, breakEven }, width, narrow }) {
+export default function draw({ state, width, narrow }) {
+  const { bills, across, yours, breakEven } = state;
   const top = bills.length * BILL_HEIGHT + 12, height = top + (narrow ? 280 : 310);
-  const corners = bills.flatMap((bill) => bill.line);
+  const corners = bills.flatMap((bill) => [...bill.line, ...bill.beyond]);
   const { x, y, area, axes } = plot(
     { x: 6, y: top + 22, width: width - 46, height: height - top - 22 },
     { from: 0, to: Math.max(...corners.map(([at]) => at)), title: across, format: compact },
@@ -73,7 +74,7 @@ export default function draw({ state: { bills, across, yours, breakEven }, width
     width,
   );
   const ends = spread(
-    bills.map((bill) => ({ at: y(bill.line.at(-1)?.[1] ?? 0), size: 16 })),
+    bills.map((bill) => ({ at: y([...bill.line, ...bill.beyond].at(-1)?.[1] ?? 0), size: 16 })),
     area.y,
     bottom,
   );
@@ -88,11 +89,14 @@ export default function draw({ state: { bills, across, yours, breakEven }, width
         text(words, centres[i], area.y - 14, { ...style, anchor: "middle" }),
       ]),
       bills.map((bill, i) => [
-        curve(bill.line.map(([at, amount]) => [x(at), y(amount)]), {
-          key: bill.name,
-          stroke: colour[bill.tone],
-          "data-still": true,
-        }),
+        [bill.line, bill.beyond].map((corners, isBeyond) =>
+          corners.length > 0 && curve(corners.map(([at, amount]) => [x(at), y(amount)]), {
+            key: `${bill.name} ${isBeyond}`,
+            stroke: colour[bill.tone],
+            strokeDasharray: isBeyond ? "3 6" : "none",
+            "data-still": true,
+          })
+        ),
         marker(x(yours), y(bill.dollars), colour[bill.tone], bill.name),
         text(bill.name, right + 7, ends[i], { ...style, ...HALO, fill: colour[bill.tone] }),
       ]),

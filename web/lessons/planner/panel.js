@@ -1,6 +1,7 @@
 // One of the planner's figures. Its frame comes with the whole answer, so it has no Runner.
 
 import { element, findAll } from "app/dom.js";
+import { MathPanel } from "figure/math-panel.js";
 import { legend, Narration } from "figure/narration.js";
 import { Player } from "figure/player.js";
 import { presentButton } from "figure/presenter.js";
@@ -13,6 +14,7 @@ import { Viewport } from "figure/viewport.js";
 
 export class Panel {
   #narration = new Narration();
+  #math = new MathPanel();
   #stage = element("div", { class: "stage" });
   #basis = element("li", { class: "basis" });
   /** @type {Frame} */
@@ -67,6 +69,12 @@ export class Panel {
       this.#onPaper,
       this.#stage,
       this.#narration.element,
+      element(
+        "div",
+        { class: "control-bar" },
+        element("div", { class: "tools" }, this.#math.button),
+      ),
+      this.#math.element,
     );
     addEventListener("beforeprint", () => {
       this.#onPaper.textContent = this.#settingsInWords();
@@ -76,13 +84,16 @@ export class Panel {
   }
 
   /** @param {Answer} answer */
-  show({ frames, basis, subject, status }) {
+  show({ frames, math, basis, subject, status }) {
     const given = frames[this.name], isDrawn = typeof given === "object";
     this.element.hidden = given === undefined;
     this.#stage.hidden = !isDrawn;
     this.element.toggleAttribute("data-blank", !isDrawn);
     this.#basis.textContent = basis;
     this.#subject = subject;
+    const sums = math[this.name] ?? [];
+    this.#math.button.hidden = !sums.length;
+    this.#math.show(sums);
     const frame = isDrawn
       ? given
       : { ...this.#frame, headline: "", caption: given ?? "", readouts: [] };

@@ -32,6 +32,7 @@
  * @property {Option[]} options
  * @property {Settings} choices The plans on show, where the settings leave that open.
  * @property {Record<string, Frame | string>} frames A sentence stands in for nothing to draw.
+ * @property {Record<string, Working[]>} math
  * @property {string} basis
  * @property {string} subject
  * @property {Record<string, string>} about

@@ -7,4 +7,5 @@ desk.py          a search and its load sweeps, kept from one call to the next
 listing.py       which plans are shown, and under which numbers
 verdict.py, ranking.py, takeaways.py                        the words and the table
 frontier.py, memory.py, sweep.py, compare.py, bill.py       a figure each
+working.py       the sums behind those figures
 """

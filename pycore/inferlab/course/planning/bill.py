@@ -44,18 +44,21 @@ def frame(report: Report, chosen: Entry) -> Frame | str:
     until = max(2, 1.3 * capacity)
     spare = rent * plan.spare_replicas / (plan.replicas + plan.spare_replicas)
     parts = {"input": api.input, "cached": api.cached, "output": api.output}
+    corners = [(rate * load, amount) for load, amount in _rent_line(plan, capacity, until)]
     bills = [
         {
             **_part("Rent", rent),
             "tone": "memory",
             "parts": [_part("serving GPUs", rent - spare), _part("spare", spare)],
-            "line": [(rate * load, amount) for load, amount in _rent_line(plan, capacity, until)],
+            "line": corners[:2],
+            "beyond": corners[1:],
         },
         {
             **_part("API", api.total),
             "tone": "token",
             "parts": [_part(name, amount) for name, amount in parts.items()],
             "line": [(0, 0), (rate * until, api.total * until)],
+            "beyond": [],
         },
     ]
     state = {
@@ -76,6 +79,10 @@ def frame(report: Report, chosen: Entry) -> Frame | str:
             f"This rent would pay for {number(rate * even)} requests a second from the API, and "
             f"the plan is known to carry only {number(rate * capacity)}."
         )
+    caption += (
+        f" Past {number(rate * capacity)} a second the rent is dashed: it adds replicas that are "
+        "each as busy, and was not simulated."
+    )
     winner = f"Renting {chosen.hardware}" if rent < api.total else "The API"
     doubt = {"estimated": " The plan is an estimate.", "misses": " This plan misses a target."}
     readouts = [

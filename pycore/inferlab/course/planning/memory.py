@@ -17,10 +17,13 @@ PANEL = {
 }
 
 
+def request_tokens(report: Report) -> int:
+    return max(1, round(report.traffic.mean_input_tokens + report.traffic.mean_output_tokens))
+
+
 def frame(report: Report, chosen: Entry) -> Frame:
-    plan, memory, traffic = chosen.plan, chosen.plan.memory, report.traffic
-    request_tokens = max(1, round(traffic.mean_input_tokens + traffic.mean_output_tokens))
-    places, peak = memory.kv_tokens // request_tokens, min(1, memory.kv_peak / memory.kv_pool)
+    plan, memory, tokens = chosen.plan, chosen.plan.memory, request_tokens(report)
+    places, peak = memory.kv_tokens // tokens, min(1, memory.kv_peak / memory.kv_pool)
     gpus = plan.tp * plan.pp
     parts = [
         {"kind": kind, "name": name, "gb": amount / 1e9, "size": size(amount)}
@@ -46,7 +49,7 @@ def frame(report: Report, chosen: Entry) -> Frame:
         f"Weights take {percent(memory.weights / memory.total)}, and leave "
         f"{size(memory.kv_pool)} for requests.",
         f"{held} {size(memory.weights)} of {plan.weights.upper()} weights. A replica has room for "
-        f"{counted(places, 'request')} of {number(request_tokens)} tokens. {source}, it was "
+        f"{counted(places, 'request')} of {number(tokens)} tokens. {source}, it was "
         f"{percent(peak)} full at its busiest.",
         state,
         [

@@ -34,7 +34,9 @@ def _headroom(entry: Entry) -> str:
     if room.load is not None:
         return f"+{percent(room.load - 1)} traffic" if room.load > 1 else f"Under {LEAST_GROWTH}"
     margin = min(room.ttft, room.tpot, room.kv)
-    return f"{percent(margin)} margin" if margin > 0 and entry.standing != "misses" else "None"
+    if margin <= 0 or entry.standing == "misses":
+        return "None"
+    return f"{margin:.0%} margin" if margin >= 0.01 else "Under 1% margin"
 
 
 def _badges(entry: Entry, report: Report) -> list[dict[str, str]]:

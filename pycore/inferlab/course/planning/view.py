@@ -1,6 +1,7 @@
 """All that the page shows for one state of the form."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from inferlab.course.figure import Frame
@@ -15,12 +16,14 @@ from inferlab.course.planning import (
     ranking,
     sweep,
     takeaways,
+    working,
 )
 from inferlab.course.planning.desk import Desk
 from inferlab.course.planning.form import Settings
 from inferlab.course.planning.verdict import traffic_words, verdict
-from inferlab.planner import Generated, Scenario
+from inferlab.planner import Scenario
 from inferlab.serving import WORKLOADS
+from inferlab.sizing.working import Working
 from inferlab.wording import compact, counted, duration, number
 
 PANELS = {
@@ -68,24 +71,28 @@ def _status(desk: Desk, chosen: listing.Entry | None) -> dict[str, Any]:
 
 
 def of_answer(desk: Desk, scenario: Scenario, settings: Settings) -> dict[str, Any]:
-    report = priced = desk.priced(scenario.api)
+    report = desk.priced(scenario.api)
     model = scenario.load_model()
-    if isinstance(scenario.traffic, Generated):
-        # The rate that was asked for, and not the 11.9 that a random draw of 12 came to.
-        asked = replace(report.traffic, requests_per_s=scenario.traffic.rate_per_s)
-        report = replace(report, traffic=asked)
     shown, traffic = listing.entries(report), report.traffic
     chosen = listing.pick(shown, settings["plan"])
     other = chosen and listing.rival(shown, chosen, settings["other"])
     # A sentence stands in for a figure that has nothing to draw.
     frames: dict[str, Frame | str] = {}
+    math: dict[str, Iterator[Working]] = {}
     if chosen and other:
         frames = {
             "plan_frontier": frontier.frame(report, shown, chosen, settings["latency"]),
             "plan_memory": memory.frame(report, chosen),
             "plan_sweep": sweep.frame(report, chosen, desk.curve(chosen.plan)),
             "plan_compare": compare.frame(chosen, other),
-            "plan_bill": bill.frame(priced, chosen),  # The bill is for the requests as drawn.
+            "plan_bill": bill.frame(report, chosen),
+        }
+        math = {
+            "plan_frontier": working.frontier(report, chosen, settings["latency"]),
+            "plan_memory": working.memory(chosen.plan, memory.request_tokens(report)),
+            "plan_sweep": working.sweep(report, chosen.plan, desk.curve(chosen.plan)),
+            "plan_compare": map(working.rent, (chosen, other)),
+            "plan_bill": working.bill(report, chosen, scenario.api),
         }
     ttft, tpot = duration(report.ttft_target_s), duration(report.tpot_target_s)
     about_model = f"{compact(model.parameters)} parameters" + ("" if model.exact else ", estimated")
@@ -104,6 +111,7 @@ def of_answer(desk: Desk, scenario: Scenario, settings: Settings) -> dict[str, A
             name: each if isinstance(each, str) else each.describe()
             for name, each in frames.items()
         },
+        "math": {name: list(map(asdict, sums)) for name, sums in math.items()},
         "basis": f"{report.basis.capitalize()} basis",
         "subject": f"{report.model} at {traffic_words(report)}",
         "about": {"model": about_model, "traffic": about_traffic},

@@ -1,0 +1,48 @@
+// "Show the math": a button, and the panel of worked sums that it opens.
+
+import { element } from "app/dom.js";
+import { icon } from "app/icons.js";
+
+/** @param {Working} working */
+function workingRow({ title, formula, substituted, result }) {
+  return element(
+    "li",
+    {},
+    element("b", {}, title),
+    element("span", {}, formula),
+    element("span", {}, `= ${substituted} = `, element("strong", {}, result)),
+  );
+}
+
+export class MathPanel {
+  element = element("div", { class: "math", hidden: true });
+  button = element(
+    "button",
+    { type: "button", class: "tool", "data-action": "math", "aria-expanded": "false" },
+    icon("math"),
+    "Show the math",
+  );
+  /** @type {() => Node[]} */
+  #contents = () => [];
+
+  constructor() {
+    this.button.addEventListener("click", () => {
+      this.element.hidden = !this.element.hidden;
+      this.button.ariaExpanded = String(!this.element.hidden);
+      this.#fill();
+    });
+  }
+
+  /**
+   * @param {Working[]} math
+   * @param {() => Node[]} [after] What follows the sums. It is made only while the panel is open.
+   */
+  show(math, after = () => []) {
+    this.#contents = () => [element("ol", {}, math.map(workingRow)), ...after()];
+    this.#fill();
+  }
+
+  #fill() {
+    this.element.replaceChildren(...this.element.hidden ? [] : this.#contents());
+  }
+}
