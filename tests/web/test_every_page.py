@@ -1,6 +1,7 @@
 """Every page draws, at its defaults and at seeded settings, on a desk and on a phone."""
 
 import re
+from itertools import product
 from urllib.parse import urlencode
 
 import pytest
@@ -12,18 +13,17 @@ LAST_FRAME = """() => document.querySelectorAll("[data-figure]").forEach(figure 
     figure.dispatchEvent(new KeyboardEvent("keydown", {key: "End"})))"""
 
 
-@pytest.mark.parametrize("width", [1280, 375])
 @pytest.mark.parametrize("entry", lessons.outline(), ids=lambda entry: entry["id"])
-def test_a_page_draws_without_a_fault(shared_tab, entry, width):
+def test_a_page_draws_without_a_fault(shared_tab, entry):
     page, names = shared_tab.page, lessons.figure_names(entry["id"])
-    page.set_viewport_size({"width": width, "height": 900})
     shared_tab.faults.clear()
     seeded = {
         f"{name}.{key}": value
         for name in names
         for key, value in seeded_runs(entry["id"], name, 1)[0]["settings"].items()
     }
-    for query in ("", urlencode(seeded)):
+    for width, query in product((1280, 375), dict.fromkeys(["", urlencode(seeded)])):
+        page.set_viewport_size({"width": width, "height": 900})
         shared_tab.go(f"#{entry['route']}?{query}")
         page.evaluate(LAST_FRAME)
         assert page.locator("h1").count() == 1
