@@ -6,8 +6,18 @@ import shutil
 from tooling.errors import BuildError
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
-# Keeps the browser itself off the network, so that any request seen is the page's.
-QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# The address bar's menus are pages too, and drawing them unseen is a quarter of a new tab's cost.
+_UNSEEN = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI"
+# Chromium heeds only the last such flag, so these are repeated from Playwright's own.
+_ONLINE = "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,AimEnabled"
+_UNSTEADY = "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding"
+# Keeps the browser itself idle and off the network, so that any request seen is the page's.
+QUIET_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    f"--disable-features={_UNSEEN},{_ONLINE},{_UNSTEADY}",
+]
 
 
 def find_chromium() -> str:
