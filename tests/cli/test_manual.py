@@ -33,8 +33,8 @@ def test_links_lead_to_files_and_headings(page):
 
 
 def test_every_page_is_linked_to():
-    _, *pages = PAGES
-    assert [page.name for page in pages if f"{page.name})" not in EVERYTHING] == []
+    linked = set(re.findall(r"([\w-]+\.md)[)#]", EVERYTHING))
+    assert {page.name for page in PAGES} - linked <= {"README.md"}
 
 
 def test_routes_exist():
