@@ -70,7 +70,7 @@ def test_a_long_simulation_reports_its_progress_and_can_be_cancelled(tab):
 def test_a_newer_setting_does_not_wait_for_a_long_run_that_it_replaces(tab):
     counter = tab.open("#/kitchen/counter").figure("counter")
     tab.page.workers[0].evaluate(
-        "() => { self.onmessage = () => { postMessage({progress: 0.5}); for (;;); } }"
+        "() => { self.onmessage = () => { postMessage({notice: {progress: 0.5}}); for (;;); } }"
     )
     counter.root.locator('[value="h200"]').check()
     expect(counter.root.locator("progress")).to_have_attribute("value", "0.5")
