@@ -8,12 +8,23 @@ from playwright.sync_api import expect
 
 from inferlab.course import registry
 from tests.web.driving import Tab
+from tooling.paths import SITE
 
 SAMPLE, SAMPLE_V2, HAND_IN = (
     (Path(__file__).parent / "samples" / f"{name}.json").read_text(encoding="utf-8")
     for name in ("progress-v1", "progress-v2", "hand-in-v1")
 )
 STORED = "localStorage.getItem('inferlab-progress')"
+# A tab hears of another's writes only between tasks, so this one works from a stale copy.
+WRITE_UNHEARING = """async ([name, moment]) => {
+    const { currentProgress, recordAnswer, saveDraft } = await import("app/progress.js");
+    setTimeout(() => {
+        currentProgress();
+        while (Date.now() < moment);
+        for (let i = 0; i < 20; i++) saveDraft(name + i, `text ${i}`);
+        recordAnswer("shared", 0, name);
+    }, 100);
+}"""
 
 
 def import_file(tab, content):
@@ -137,6 +148,37 @@ def test_two_tabs_keep_each_others_progress(tab):
     assert saved["pages"].keys() == {"kitchen_counter", "kitchen_trips"}
     assert saved["answers"].keys() == {"kitchen_counter/bigger_counter"}
     assert [draft["text"] for draft in saved["drafts"].values()] == ["one", "two"]
+
+
+def test_two_tabs_that_write_at_the_same_moment_lose_nothing(tab):
+    tabs = {"a": tab.open(), "b": Tab(tab.page.context.new_page()).open(python=None)}
+    moment = tab.page.evaluate("Date.now() + 1000")
+    for name, each in tabs.items():
+        each.page.evaluate(WRITE_UNHEARING, [name, moment])
+    drafts = {f"{name}{i}": f"text {i}" for name in tabs for i in range(20)}
+    for each in tabs.values():
+        each.page.wait_for_function(
+            f"() => Object.keys(JSON.parse({STORED})?.drafts ?? 0).length === {len(drafts)}"
+        )
+    stored = json.loads(tab.page.evaluate(STORED))
+    assert {name: draft["text"] for name, draft in stored["drafts"].items()} == drafts
+    answer = stored["answers"]["shared"]
+    assert sorted(each["text"] for each in [*answer["earlier"], answer]) == ["a", "b"]
+
+
+def test_an_open_editor_follows_what_another_tab_writes_and_adds_to_it(tab):
+    pages = [tab.page, tab.page.context.new_page()]
+    for page in pages:
+        page.goto(f"{(SITE / 'index.html').as_uri()}#/lab/kv-bytes")
+    first, second = (page.locator(".exercise .cm-content") for page in pages)
+    first.fill("one = 1")
+    expect(second).to_have_text("one = 1")
+    second.press("Control+End")
+    second.press_sequentially("0")
+    expect(first).to_have_text("one = 10")
+    pages[1].close()
+    tab.page.reload()
+    expect(first).to_have_text("one = 10")
 
 
 def test_stored_version_1_opens_whole_and_a_hand_in_is_imported_over_it(tab):

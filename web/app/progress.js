@@ -85,6 +85,22 @@ export function addProgress(change) {
   }
 }
 
+/**
+ * Storage has no lock: of two tabs that write at once, one overwrites the other's change. Each
+ * still hears what was there before and after, and puts back whatever is now missing.
+ * @param {StorageEvent} event
+ */
+function restoreOverwritten({ key, oldValue, newValue }) {
+  try {
+    if (key !== KEY || newValue === null || localStorage.getItem(KEY) === null) return;
+    const heard = [newValue, oldValue ?? newValue].map(parseProgress).reduce(mergeProgress);
+    const stored = currentProgress(), whole = mergeProgress(heard, stored);
+    const [has, needs] = [stored, whole].map((each) => JSON.stringify(mergeProgress(stored, each)));
+    if (has !== needs) addProgress(whole);
+  } catch { /* What a newer release writes is left alone. */ }
+}
+addEventListener("storage", restoreOverwritten);
+
 /** @param {string} address Where this tab starts again. Every other goes to the hub. */
 export function clearProgress(address) {
   try {
