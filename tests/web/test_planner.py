@@ -187,7 +187,7 @@ def test_bad_input_is_named_and_loses_nothing(planner):
     planner.drop({"config.json": '{"model_type": "llama",}'})
     expect(planner.problem).to_contain_text("line 1")
     planner.type("output_tokens", "many")
-    expect(planner.problem).to_contain_text("Mean answer: “many” is not a number")
+    expect(planner.problem).to_contain_text("Mean reply: “many” is not a number")
     assert planner.shown() == before
     expect(planner.root).to_have_attribute("data-phase", "done")
 

@@ -18,3 +18,8 @@ def api_bill(scenario: Scenario, demand: Demand) -> ApiBill | None:
         millions * demand.mean_output * scenario.api.output,
     )
     return ApiBill(*parts, total=sum(parts))
+
+
+def break_even_load(dollars_per_month: float, bill: ApiBill | None) -> float | None:
+    """The multiple of this traffic at which the API costs as much as the rent."""
+    return dollars_per_month / bill.total if bill and bill.total else None

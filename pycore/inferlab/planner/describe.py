@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import ceil, log2
 
 from inferlab.planner import error
-from inferlab.planner.bill import HOURS_PER_MONTH, api_bill
+from inferlab.planner.bill import HOURS_PER_MONTH, api_bill, break_even_load
 from inferlab.planner.binding import binding
 from inferlab.planner.estimate import Estimate
 from inferlab.planner.launch import launch_lines
@@ -107,7 +107,7 @@ def describe(
         binds_why=why,
         memory=_memory(build, kv_share),
         prefix_hit_rate=figures.prefix_hit_rate if figures else demand.shared_share,
-        api_break_even_load=rent * HOURS_PER_MONTH / bill.total if bill and bill.total else None,
+        api_break_even_load=break_even_load(rent * HOURS_PER_MONTH, bill),
         simulate_args=simulate_args(problem, candidate, replicas),
         launch={"vllm": lines.vllm, "sglang": lines.sglang, "bench": lines.bench},
         launch_notes=list(lines.notes),

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any, get_args, get_origin, get_type_hints
 
 from inferlab.planner import ApiPrices, LoadCurve, Plan, Report, Scenario, Search
-from inferlab.planner.bill import api_bill
+from inferlab.planner.bill import api_bill, break_even_load
 from inferlab.planner.demand import Demand
 from inferlab.planner.sweep import Sweep
 
@@ -61,7 +61,7 @@ class Desk:
         report, bill = self.report(), api_bill(replace(self._scenario, api=api), self._demand)
 
         def repriced(plan: Plan) -> Plan:
-            load = plan.dollars_per_month / bill.total if bill and bill.total else None
+            load = break_even_load(plan.dollars_per_month, bill)
             return replace(plan, api_break_even_load=load)
 
         blocker = report.blocker

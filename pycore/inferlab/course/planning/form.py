@@ -37,7 +37,7 @@ GENERATED: tuple[Field, ...] = (
     Amount("rate_per_s", "Requests", "a second", 12, required=True,
            stops=(0.1, 0.2, 0.5, 1, 2, 3, 4, 6, 8, 10, 12, 15, 20, 30, 50, 75, 100, 200, 500)),
     Amount("input_tokens", "Mean prompt", "tokens", whole=True),
-    Amount("output_tokens", "Mean answer", "tokens", whole=True),
+    Amount("output_tokens", "Mean reply", "tokens", whole=True),
     Amount("length_spread", "Spread of lengths", "%", may_be_zero=True),
     Amount("burstiness", "Burstiness", may_be_zero=True, most=10, hint="1 (Poisson)"),
     Amount("duration_s", "Simulate for", "s", hint="auto"),
