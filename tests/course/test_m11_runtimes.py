@@ -24,6 +24,30 @@ def test_only_the_replica_that_saw_the_prompt_skips_it(routing, others, replica,
     assert ours[0]["toMs"] - ours[0]["fromMs"] == pytest.approx(arithmetic_ms, rel=0.12)
 
 
+@pytest.mark.parametrize(("routing", "shared"), [("prefix-aware", 16), ("round-robin", 0)])
+def test_a_hit_points_at_another_requests_blocks_and_a_miss_at_none(routing, shared):
+    result = run(LESSON, "request_path", routing=routing)
+    scene = result["scene"]
+    assert len(set(scene["blocks"]) & set(scene["theirs"])) == shared
+    assert scene["missedBlocks"] == 2048 // 128 - shared
+    assert result["frames"][-1]["state"]["clockMs"] == scene["steps"][-1]["toMs"]
+
+
+def test_the_toy_run_shows_what_its_labels_say():
+    toy = run(LESSON, "runtime_stack")["scene"]["toy"]
+    steps = toy["steps"]
+    assert max(sum(work["tokens"] for work in step) for step in steps) == toy["budget"]
+    seated = [{work["request"] for work in step} for step in steps]
+    for before, after in pairwise(seated):
+        if before - after and 4 not in before | after:
+            assert after - before  # Someone left while the last request still waited.
+    pieces = [step for step in steps if any(w["request"] == 3 and w["isPrefill"] for w in step)]
+    assert len(pieces) > 1
+    assert all(any(not work["isPrefill"] for work in step) for step in pieces)
+    assert any(b - a != 1 for table in toy["paging"].values() for a, b in pairwise(table))
+    assert toy["prefixes"]["C"][:2] == toy["prefixes"]["E"][:2]
+
+
 @pytest.mark.parametrize(("budget", "seats", "blocks"), [(10, 4, 13), (4, 2, 6), (18, 6, 7)])
 def test_each_step_keeps_within_all_three_limits_and_every_reply_is_written(budget, seats, blocks):
     scene = run(LESSON, "engine_loop", budget=budget, seats=seats, blocks=blocks)["scene"]
@@ -60,8 +84,10 @@ def test_the_default_loop_shows_a_preemption_and_what_it_costs():
     ],
 )
 def test_each_job_has_one_supplier_and_every_setting_a_source(engine, front, suppliers):
-    frames = run(LESSON, "runtime_stack", engine=engine, front=front)["frames"]
-    for frame, supplier in zip(frames, suppliers, strict=True):
+    result = run(LESSON, "runtime_stack", engine=engine, front=front)
+    scene = result["scene"]
+    assert [scene["projects"][line]["name"] for line in scene["route"]] == suppliers
+    for frame, supplier in zip(result["frames"], suppliers, strict=True):
         cards = frame["state"]["cards"]
         assert [card["project"] for card in cards if card["role"] == "used"] == [supplier]
         assert f"{supplier}'s job" in frame["headline"]

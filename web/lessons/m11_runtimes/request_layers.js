@@ -1,179 +1,134 @@
-// What each layer of the stack holds while our request passes through it.
+// Inside the chosen replica: our prompt in blocks, wired to the pool, and the GPU's steps to scale.
 
 import { ruler, scale } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
-import { firstThatFits, textWidth } from "figure/labels.js";
-import { group, hatched, placed, rect, text } from "figure/svg.js";
+import { firstThatFits } from "figure/labels.js";
+import { group, hatched, line, path, placed, rect, text, times } from "figure/svg.js";
+import { dropWire } from "figure/tokens.js";
+import { note } from "lessons/m11_runtimes/parts.js";
+import { AT } from "lessons/m11_runtimes/request_fleet.js";
 import { tile } from "lessons/m11_runtimes/tile.js";
 
 /**
- * @typedef {{
- *   question: string[], reply: string[], passages: {name: string, tokens: string}[],
- *   loads: string[][], chosen: number, warm: number, running: string[], blocks: number[],
- *   cachedBlocks: number, steps: {fromMs: number, toMs: number, work: string}[]
- * }} Scene
- * @typedef {{layer: number, moment: number, delivered: number}} State
- * @typedef {(scene: Scene, state: State, width: number, narrow: boolean) => Shapes} Layer
+ * @import { Scene, State } from "lessons/m11_runtimes/request_path.js"
+ * @typedef {(scene: Scene, state: State, width: number) => Shapes} Layer
  */
 
-// The moments at which things happen. Each layer is 52 pixels high.
-const ROUTED = 1, SEATED = 3, ALLOCATED = 4, PREFILLED = 5, ENDED = 7;
-const quiet = { size: 12, fill: colour.soft };
+export const LANE = 13;
+const PAGE = { top: 22, height: 30 }, POOL = 94, SMALL = { size: 12 };
 
-/** @type {(words: string[]) => string} */
-const joined = (words) => words.join(" ").replace(/ (\W)/g, "$1");
-
-/** @type {(word: string, narrow: boolean) => number} */
-const tokenWidth = (word, narrow) => textWidth(word, { size: 12 }) + (narrow ? 8 : 20);
-
-/**
- * @param {string[]} words
- * @param {number} gap
- * @param {boolean} narrow
- * @returns {number[]} Where each starts, and then where they end.
- */
-function starts(words, gap, narrow) {
-  return words.reduce((xs, word, i) => [...xs, xs[i] + tokenWidth(word, narrow) + gap], [0]);
-}
-
-/** @type {Layer} */
-function client({ question, reply }, { delivered }, width, narrow) {
-  const bubble = { x: 0, y: narrow ? 0 : 9, width: narrow ? 200 : 250, height: narrow ? 23 : 34 };
-  const xs = starts(reply, 3, narrow), left = width - xs[reply.length] + 3;
+/** @type {Layer} Lines of text, which break into tokens, a page to each block. */
+export function prompt(
+  { passages, blocks, blockTokens, cachedBlocks, missedBlocks },
+  state,
+  width,
+) {
+  const pitch = width / blocks.length, total = passages.reduce((sum, each) => sum + each.count, 0);
+  const isTokens = state.moment >= AT.tokenised, isLookedUp = state.moment >= AT.allocated;
+  const [system, menu, question] = passages, split = system.count / blockTokens * pitch;
+  const opening = `${system.name}: ${system.tokens} tokens`, rest = `${menu.name}: ${menu.tokens}`;
+  const ending = [`${rest}, ${question.name}: ${question.tokens}`, `${rest} + ${question.tokens}`];
   return [
-    rect({ ...bubble, rx: 12, fill: colour.panel, stroke: colour.line }),
-    text(`“${joined(question)}”`, 14, bubble.y + bubble.height / 2, { size: narrow ? 13 : 15 }),
-    reply.map((word, i) => {
-      const box = {
-        x: left + xs[i],
-        y: narrow ? 28 : 13,
-        width: tokenWidth(word, narrow),
-        height: 25,
-      };
-      if (i >= delivered) {
-        return rect({ ...box, rx: 4, fill: "none", stroke: colour.line, strokeDasharray: "3 3" });
-      }
-      const from = { transform: placed(box.x, 340) };
-      return tile(word, box, colour.token, { key: i, solid: true, from });
-    }),
-  ];
-}
-
-/** @type {Layer} */
-function router({ loads, chosen, warm }, { moment }, width, narrow) {
-  const gap = narrow ? 5 : 12, each = (width - gap * (loads.length - 1)) / loads.length;
-  const pitch = narrow ? 17 : 24;
-  return loads.map((load, i) => {
-    const isOurs = i === chosen && moment >= ROUTED;
-    const stroke = isOurs ? colour.token : colour.line, place = { y: 25, height: 21 };
-    return group(
-      { x: i * (each + gap) },
-      rect({
-        x: 0,
-        y: 0,
-        width: each,
-        height: 52,
-        rx: 6,
-        fill: colour.stage,
-        stroke,
-        strokeWidth: isOurs ? 2 : 1,
-      }),
-      text(narrow ? `No. ${i + 1}` : `Replica ${i + 1}`, 7, 13, { size: 12, bold: true }),
-      i === warm &&
-        text(narrow ? "cached" : "has our system prompt", each - 7, 13, {
-          size: 12,
-          anchor: "end",
-          fill: colour.kv,
+    text(opening, 0, 7, { ...SMALL, fill: colour.soft }),
+    note(firstThatFits(ending, width - 180, SMALL), width, 7, { anchor: "end" }),
+    path(`M0 19v-3H${split - 3}v3M${split} 19v-3H${width - 3}v3`, { stroke: colour.faint }),
+    blocks.map((_, i) => {
+      const wide = pitch - Math.min(3, pitch / 4), full = Math.min(1, total / blockTokens - i);
+      const tone = !isLookedUp ? colour.token : i < cachedBlocks ? colour.kv : colour.compute;
+      const rows = times(Math.ceil(4 * full), (row) => `M2 ${6 + 6 * row}H${wide - 2}`);
+      return group(
+        { key: i, x: i * pitch, y: PAGE.top },
+        rect({ x: 0, y: 0, width: wide, height: PAGE.height, rx: 2, fill: tint(tone, 0.16) }),
+        path(rows.join(""), {
+          stroke: isTokens ? tone : colour.faint,
+          strokeWidth: isTokens ? 4 : 1.5,
+          strokeLinecap: "butt",
+          strokeDasharray: isTokens ? "4 1.5" : undefined,
         }),
-      load.map((name, n) =>
-        tile(name, { ...place, x: 7 + n * pitch, width: pitch - 3 }, colour.plain)
-      ),
-      isOurs && moment < ENDED &&
-        tile("us", { ...place, x: 7 + load.length * pitch, width: 24 }, colour.token, {
-          solid: true,
-        }),
-    );
-  });
-}
-
-/** @type {Layer} */
-function apiServer({ passages, question }, _, width, narrow) {
-  const xs = starts(question, 3, narrow),
-    rest = narrow ? width + 3 : width - xs[question.length] + 3;
-  const y = narrow ? 0 : 13, edges = [0, 0.66 * rest, rest];
-  return [
-    passages.map(({ name, tokens }, i) => {
-      const box = { x: edges[i], y, width: edges[i + 1] - edges[i] - 3, height: 24 };
-      const label = firstThatFits(
-        [`${name}: ${tokens} tokens`, `${name}: ${tokens}`, tokens],
-        box.width - 8,
-        quiet,
       );
-      return tile(label, box, colour.token);
     }),
-    question.map((word, i) => {
-      const place = narrow ? { x: xs[i], y: 28 } : { x: rest + xs[i], y };
-      return tile(word, { ...place, width: tokenWidth(word, narrow), height: 24 }, colour.token);
-    }),
+    isLookedUp && missedBlocks > 0 &&
+    hatched({ x: 0, y: PAGE.top, width: missedBlocks * pitch - 2, height: PAGE.height }),
   ];
 }
 
 /** @type {Layer} */
-function scheduler({ running }, { moment }, width) {
-  const split = 0.33 * width, seat = { y: 23, width: 24, height: 23 };
-  const x = moment > SEATED ? split + 19 + 28 * running.length : 7;
-  const tray = { y: 0, height: 52, rx: 6, fill: colour.stage, stroke: colour.line };
+export function pool({ blocks, cachedBlocks, missedBlocks, theirs }, { moment }, width) {
+  const count = Math.max(...blocks, ...theirs) + 3, slot = width / count;
+  const isHeld = moment >= AT.allocated && moment < AT.ended, pitch = width / blocks.length;
+  const fresh = `${blocks.length - cachedBlocks} ${isHeld ? "new" : "released"}`;
+  const found = cachedBlocks
+    ? `${cachedBlocks} blocks found in the cache`
+    : `A miss: ${missedBlocks} blocks are computed again`;
   return [
-    rect({ ...tray, x: 0, width: split }),
-    rect({ ...tray, x: split + 12, width: width - split - 12 }),
-    text("waiting", 7, 12, quiet),
-    text("running in the batch", split + 19, 12, quiet),
-    running.map((name, n) => tile(name, { ...seat, x: split + 19 + 28 * n }, colour.plain)),
-    moment >= SEATED && moment < ENDED &&
-    tile("us", { ...seat, x }, colour.token, { key: "us", solid: true }),
+    isHeld &&
+    blocks.map((block, i) =>
+      dropWire((i + 0.5) * pitch - 1, PAGE.top + PAGE.height, (block + 0.4) * slot, POOL, {
+        key: i,
+        stroke: i < cachedBlocks ? colour.kv : colour.compute,
+        strokeWidth: 1.3,
+      })
+    ),
+    times(count, (block) => {
+      const box = { x: block * slot, y: POOL, width: 0.84 * slot, height: 22 };
+      const place = blocks.indexOf(block), label = slot > 21 ? block : "";
+      const isKept = place >= 0 &&
+        (place < cachedBlocks || (moment === AT.ended && place < missedBlocks));
+      if (isKept) return tile(label, box, colour.kv, { solid: true });
+      if (place >= 0 && isHeld) {
+        const tone = moment > AT.prefilled ? colour.kv : colour.compute;
+        return tile(label, box, tone, { solid: moment >= AT.prefilled });
+      }
+      return tile(label, box, theirs.includes(block) ? tint(colour.kv, 0.5) : colour.line);
+    }),
+    moment >= AT.allocated
+      ? [
+        text(found, 0, POOL + 34, { ...SMALL, fill: cachedBlocks ? colour.kv : colour.stall }),
+        note(fresh, width, POOL + 34, {
+          anchor: "end",
+          fill: isHeld ? colour.compute : colour.soft,
+        }),
+      ]
+      : text("What other requests hold, and what is free", 0, POOL + 34, {
+        ...SMALL,
+        fill: colour.soft,
+      }),
   ];
 }
 
-/** @type {Layer} */
-function kvManager({ blocks, cachedBlocks }, { moment }, width) {
-  const pitch = width / blocks.length, fresh = blocks.length - cachedBlocks;
+/** @type {Layer} A lane for each request in the batch. What is still to come is faint. */
+export function timeline({ steps, running, reply }, { clockMs }, width) {
+  const format = (/** @type {number} */ ms) => `${ms} ms`, left = 18, ours = LANE * running.length;
+  const axis = { from: 0, to: steps[steps.length - 1].toMs, format };
+  const x = scale(axis, left, width - 2), first = steps.findIndex(({ work }) => work !== "others");
   return [
-    blocks.map((block, i) => {
-      const box = { x: i * pitch, y: 2, width: pitch - Math.min(3, pitch / 4), height: 28 };
-      const isNew = i >= cachedBlocks, label = pitch > 27 && moment >= ALLOCATED ? block : "";
-      const tone = isNew && moment === PREFILLED ? colour.compute : colour.kv;
-      return tile(label, box, tone, { solid: !isNew || (moment >= PREFILLED && moment < ENDED) });
+    running.map((name, i) => note(name, 6, LANE * i + 5, { size: 11 })),
+    note("us", 7, ours + 15, { bold: true, fill: colour.token }),
+    steps.map(({ fromMs, toMs, work, others }, i) => {
+      const span = { x: x(fromMs), width: Math.max(1, x(toMs) - x(fromMs) - 2) };
+      const box = { ...span, y: ours + 1, height: 28 }, solid = toMs <= clockMs;
+      const word = `“${reply[i - first]}”`, isPrefill = work === "prefill";
+      const wordings = solid ? [`${work}: ${word}`, isPrefill ? work : reply[i - first]] : [work];
+      const label = firstThatFits(wordings, span.width - 2, { ...SMALL, bold: solid });
+      const fill = tint(colour.plain, solid ? 0.55 : 0.18);
+      return group(
+        { key: i },
+        running.map((name, lane) =>
+          others.includes(name) && rect({ ...span, y: LANE * lane, height: LANE - 3, rx: 2, fill })
+        ),
+        work === "others"
+          ? hatched(box)
+          : tile(label, box, isPrefill ? colour.compute : colour.token, { solid }),
+      );
     }),
-    cachedBlocks > 0 && text(`${cachedBlocks} blocks found in the cache`, 0, 43, quiet),
-    text(`${fresh} ${moment < ENDED ? "new" : "released"}`, width - 3, 43, {
-      ...quiet,
-      anchor: "end",
+    line(left, ours + 34, width, ours + 34),
+    ruler(axis, left, width - 2, ours + 34),
+    path(`M0 -3V${ours + 34}M-4 -8h8l-4 5z`, {
+      key: "now",
+      transform: placed(Math.min(width - 5, x(clockMs) - 1), 0),
+      stroke: colour.ink,
+      fill: colour.ink,
+      strokeWidth: 1.5,
     }),
   ];
 }
-
-/** @type {Layer} */
-function gpu({ steps }, { moment }, width) {
-  const format = (/** @type {number} */ ms) => `${ms} ms`;
-  const axis = { from: 0, to: steps[steps.length - 1].toMs, format }, x = scale(axis, 0, width);
-  return [
-    steps.map(({ fromMs, toMs, work }) => {
-      const box = { x: x(fromMs), y: 2, width: Math.max(1, x(toMs) - x(fromMs) - 2), height: 28 };
-      if (work === "others") return hatched(box);
-      const isPrefill = work === "prefill", label = firstThatFits([work], box.width - 4, quiet);
-      const solid = moment >= (isPrefill ? PREFILLED : ENDED);
-      return tile(label, box, isPrefill ? colour.compute : colour.token, { solid });
-    }),
-    rect({ x: 0, y: 33, width, height: 1, fill: tint(colour.plain, 0.3) }),
-    ruler(axis, 0, width, 33),
-  ];
-}
-
-export const LAYERS = [
-  { name: "App", job: "asks, and listens", draw: client },
-  { name: "Router", job: "picks a replica", draw: router },
-  { name: "API server", job: "text to tokens", draw: apiServer },
-  { name: "Scheduler", job: "forms each batch", draw: scheduler },
-  { name: "KV manager", job: "our block table", draw: kvManager },
-  { name: "Model runner", job: "steps on the GPU", draw: gpu },
-];

@@ -1,65 +1,65 @@
-// The stack as bands, with the request going down a rail on the left and tokens up one on the right.
+// The way to a replica, and beneath it that replica opened up, with the layer at work lit.
 
 import { colour, tint } from "figure/colours.js";
-import { marker } from "figure/charts.js";
-import { arrow, group, line, rect, text } from "figure/svg.js";
-import { LAYERS } from "lessons/m11_runtimes/request_layers.js";
+import { group, rect, text } from "figure/svg.js";
+import { AT, fleet } from "lessons/m11_runtimes/request_fleet.js";
+import { LANE, pool, prompt, timeline } from "lessons/m11_runtimes/request_layers.js";
 
-/** @import { Scene, State } from "lessons/m11_runtimes/request_layers.js" */
+/**
+ * @typedef {{
+ *   question: string[], reply: string[], passages: {name: string, tokens: string, count: number}[],
+ *   loads: {name: string, blocks: number, shared: number}[][], chosen: number, warm: number,
+ *   running: string[], blocks: number[], theirs: number[], blockTokens: number,
+ *   cachedBlocks: number, missedBlocks: number,
+ *   steps: {fromMs: number, toMs: number, work: string, others: string[]}[]
+ * }} Scene
+ * @typedef {{moment: number, delivered: number, clockMs: number}} State
+ */
 
 /**
  * @param {View<Scene, State>} view
  * @returns {Picture}
  */
 export default function draw({ scene, state, width, narrow }) {
-  const pitch = narrow ? 88 : 70, inset = narrow ? 28 : 9, left = narrow ? 28 : 168;
-  const down = narrow ? 13 : 144,
-    up = width - (narrow ? 11 : 16),
-    room = up - left - (narrow ? 12 : 22);
-  /** @type {(layer: number) => number} */
-  const middle = (layer) => layer * pitch + inset + 26;
-  const last = LAYERS.length - 1, isReturning = state.delivered > 0;
+  const top = narrow ? 256 : 152, left = narrow ? 8 : 132, room = width - left - (narrow ? 8 : 12);
+  const pages = narrow ? 46 : 20, steps = pages + (narrow ? 176 : 158);
+  const ours = steps + LANE * scene.running.length, tall = ours + 60;
+  const edge = state.moment >= AT.routed ? colour.token : colour.line;
+  /** @type {(name: string, job: string, at: number, y: number, x?: number) => Shapes} */
+  const layer = (name, job, at, y, x = left) => {
+    const fill = state.moment === at ? colour.token : colour.ink;
+    return narrow ? text(name, x, y, { bold: true, fill }) : [
+      text(name, 14, y, { bold: true, fill }),
+      text(job, 14, y + 15, { size: 12, fill: colour.soft }),
+    ];
+  };
   return {
-    height: LAYERS.length * pitch + 6,
+    height: top + tall + 2,
     shapes: [
-      rect({
-        key: "at work",
-        x: 1,
-        y: state.layer * pitch + 1,
-        width: width - 2,
-        height: pitch + (state.layer === last ? 3 : -2),
-        rx: 8,
-        fill: tint(colour.plain, 0.07),
-        stroke: colour.faint,
-      }),
-      LAYERS.map(({ name, job, draw }, i) => {
-        const isAhead = i > state.moment, quiet = { size: 12, fill: colour.soft };
-        return group(
-          { key: name, y: i * pitch },
-          i > 0 && line(0, 0, width, 0, { stroke: colour.grid }),
-          text(name, narrow ? left : 12, narrow ? 15 : 26, { size: 14, bold: true }),
-          narrow
-            ? text(job, left + room, 15, { ...quiet, anchor: "end" })
-            : text(job, 12, 45, quiet),
-          group(
-            { x: left, y: inset, opacity: isAhead ? 0.65 : 1, "data-dimmed": isAhead },
-            draw(scene, state, room, narrow),
-          ),
-        );
-      }),
-      arrow(down, middle(0), down, middle(last) + 20, { stroke: colour.line, strokeWidth: 2 }),
-      line(down, middle(0), down, middle(Math.min(state.moment, last)), {
-        key: "travelled",
-        stroke: colour.token,
-        strokeWidth: 2,
-      }),
-      arrow(up, middle(last), up, middle(0) - 20, {
-        stroke: isReturning ? colour.token : colour.line,
-        strokeWidth: 2,
-      }),
-      isReturning
-        ? marker(up, middle(0), colour.token, "reply")
-        : marker(down, middle(state.layer), colour.token, "request"),
+      group(
+        { key: "inside", y: top },
+        rect({ x: 1, y: 0, width: width - 2, height: tall, rx: 10, fill: "none", stroke: edge }),
+        rect({ x: 10, y: -10, width: 118, height: 20, rx: 5, fill: tint(edge, 0.25) }),
+        text(`Inside replica ${scene.chosen + 1}`, 69, 0, { bold: true, anchor: "middle" }),
+        layer("API server", "text to tokens", AT.tokenised, narrow ? 32 : pages + 29),
+        !narrow && layer("KV manager", "a pool of blocks", AT.allocated, pages + 98),
+        layer("Scheduler", "forms each batch", AT.seated, narrow ? steps - 21 : ours - 22),
+        layer(
+          "Model runner",
+          "steps on the GPU",
+          AT.prefilled,
+          narrow ? steps - 21 : ours + 16,
+          106,
+        ),
+        narrow && [
+          layer("KV manager", "", AT.allocated, 32, 106),
+          [32, steps - 21].map((y) => text("and", 79, y, { fill: colour.soft })),
+        ],
+        group({ key: "pool", x: left, y: pages }, pool(scene, state, room)),
+        group({ key: "prompt", x: left, y: pages }, prompt(scene, state, room)),
+        group({ key: "steps", x: left, y: steps }, timeline(scene, state, room)),
+      ),
+      group({ key: "fleet" }, fleet(scene, state, width, narrow)),
     ],
   };
 }

@@ -1,142 +1,121 @@
-// The stack, a pillar for each project beside the layers that it reaches, and one technique in detail.
+// Twelve jobs side by side, one of them opened to show what it does, over a map of who does it.
 
 import { colour, tint } from "figure/colours.js";
-import { firstThatFits, shortened, textWidth } from "figure/labels.js";
-import { group, hatched, path, rect, text } from "figure/svg.js";
-import { slab } from "lessons/m11_runtimes/stack_slabs.js";
+import { firstThatFits } from "figure/labels.js";
+import { group, line, path, rect, text, times } from "figure/svg.js";
+import { SKETCH } from "lessons/m11_runtimes/job_runs.js";
+import { SKETCHES } from "lessons/m11_runtimes/job_sketches.js";
+import { note } from "lessons/m11_runtimes/parts.js";
+import { lines, signs } from "lessons/m11_runtimes/stack_lines.js";
 
 /**
- * @typedef {{name: string, offers: number[], supplies: number[]}} Pillar
+ * @import { ToyRun } from "lessons/m11_runtimes/job_runs.js"
+ * @import { Card, Project } from "lessons/m11_runtimes/stack_lines.js"
+ * @typedef {{key: string, title: string, layer: number}} Job
  * @typedef {{
- *   project: string, name: string, setting: string, page: string, source: string,
- *   role: "used" | "other" | "absent" | "gap"
- * }} Card
- * @typedef {{layers: string[], pillars: Pillar[]}} Scene
- * @typedef {{technique: string, title: string, layer: number, cards: Card[]}} State
+ *   layers: string[], jobs: Job[], projects: Project[], route: number[], toy: ToyRun
+ * }} Scene
+ * @typedef {{job: number, cards: Card[]}} State
  */
 
-const PITCH = 78, CARD = 84;
+const NAMES = 88, SIGN = 47;
 
-/**
- * @param {Pillar} pillar
- * @param {number} width
- * @returns {Shapes}
- */
-function pillar({ name, offers, supplies }, width) {
-  // Neighbouring layers of the same kind join into one length of pillar.
-  /** @type {{from: number, to: number, isUsed: boolean}[]} */
-  const lengths = [];
-  for (const layer of offers) {
-    const last = lengths.at(-1), isUsed = supplies.includes(layer);
-    if (last?.to === layer && last.isUsed === isUsed) last.to += 1;
-    else lengths.push({ from: layer, to: layer + 1, isUsed });
-  }
-  return lengths.map(({ from, to, isUsed }) => {
-    const box = { x: 0, y: from * PITCH + 5, width, height: (to - from) * PITCH - 6 };
-    const style = { size: 12, bold: isUsed, fill: isUsed ? colour.stage : colour.soft };
-    const label = firstThatFits([name, name.replace("TensorRT", "TRT")], box.height - 8, style);
-    return [
-      rect({ ...box, rx: 6, fill: isUsed ? colour.ink : colour.stage, stroke: colour.faint }),
-      group(
-        { key: `${from} ${to}`, x: width / 2, y: box.y + box.height / 2, rotate: -90 },
-        text(label, 0, 0, { ...style, anchor: "middle" }),
-      ),
-    ];
+/** @type {(scene: Scene, open: number, edges: number[]) => Shapes} */
+function layerBrackets({ layers, jobs }, open, edges) {
+  return layers.map((name, i) => {
+    const left = edges[jobs.findIndex(({ layer }) => layer === i)] + 2;
+    const long = edges[jobs.findLastIndex(({ layer }) => layer === i) + 1] - 2 - left;
+    const bold = jobs[open].layer === i, style = { size: 12, bold };
+    const wordings = [name, name.split(" ")[0], `${name.slice(0, 3)}.`];
+    const words = firstThatFits(wordings, long + (name.startsWith("API") ? 9 : 0), style);
+    return group(
+      { key: name, x: left },
+      note(words, long / 2, 8, { ...style, fill: bold ? colour.ink : colour.soft }),
+      path(`M0 23v-4H${long}v4`, { stroke: bold ? colour.ink : colour.faint }),
+    );
   });
 }
 
-/**
- * @param {Card} card
- * @param {number} width
- * @param {number} height
- * @returns {Shapes}
- */
-function card({ project, name, setting, page, source, role }, width, height) {
-  const isUsed = role === "used", middle = height / 2, room = width - 24;
-  const code = { size: 13, mono: true }, small = { size: 12, fill: colour.faint };
-  const indent = textWidth(project, { size: 14, bold: true }) + 10,
-    top = setting ? middle - 24 : middle;
-  const plain = { size: 13, fill: role === "gap" ? colour.stall : colour.soft };
-  return [
-    rect({
-      x: 0,
-      y: 0,
-      width,
-      height,
-      rx: 8,
-      fill: isUsed ? colour.panel : colour.stage,
-      stroke: isUsed ? colour.ink : colour.line,
-      strokeWidth: isUsed ? 1.5 : 1,
-      strokeDasharray: role === "absent" ? "4 4" : undefined,
-    }),
-    role === "gap" && hatched({ x: 12, y: height - 20, width: room, height: 10 }),
-    text(project, 12, top, { size: 14, bold: true }),
-    text(shortened(name, room - indent, plain), 12 + indent, top, plain),
-    setting !== "" && [
-      rect({
-        x: 12,
-        y: middle - 11,
-        width: textWidth(setting, code) + 14,
-        height: 22,
-        rx: 4,
-        fill: tint(colour.plain, 0.16),
-      }),
-      text(setting, 19, middle, code),
-      text(
-        firstThatFits([source, page], room, small) || shortened(page, room, small),
-        12,
-        middle + 24,
-        small,
+/** @type {(scene: Scene, open: number, centre: number, y: number) => Shape} */
+function sketch({ jobs, toy }, open, centre, y) {
+  const { key, title } = jobs[open];
+  return group(
+    { key, x: centre - SKETCH.width / 2, y },
+    note(title, SKETCH.width / 2, 0, { size: 16, bold: true, fill: colour.ink }),
+    group({ y: 17 }, SKETCHES[key](toy)),
+  );
+}
+
+/** @type {(x: number, y: number, width: number, height: number) => Shape} */
+const opening = (x, y, width, height) =>
+  rect({ key: "open", x, y, width, height, rx: 8, fill: tint(colour.plain, 0.07) });
+
+/** @type {(scene: Scene, state: State, width: number) => Picture} */
+function stacked(scene, { job: open, cards }, width) {
+  const count = scene.jobs.length, pitch = (width - NAMES) / count, top = 186, foot = top + 166;
+  const edges = times(count + 1, (i) => NAMES + i * pitch);
+  const stops = edges.map((x) => x + pitch / 2), rows = scene.projects.map((_, i) => 38 + 22 * i);
+  return {
+    height: foot + 62 * cards.length,
+    shapes: [
+      sketch(scene, open, width / 2, 10),
+      group(
+        { key: "map", y: top },
+        opening(edges[open], 25, pitch, 137),
+        layerBrackets(scene, open, edges),
+        lines(scene.projects, scene.route, open, { edges, stops, rows }),
       ),
+      cards.map((card, i) => {
+        const fill = card.role === "used" ? colour.token : colour.soft;
+        return group(
+          { key: card.project, y: foot + 42 + 62 * i },
+          text(card.project, 0, -30, { bold: true, fill }),
+          line(0, 0, width, 0, { stroke: card.role === "used" ? fill : colour.line }),
+          signs(card, width),
+        );
+      }),
     ],
-  ];
+  };
 }
 
 /**
  * @param {View<Scene, State>} view
  * @returns {Picture}
  */
-export default function draw({ scene, state, width, narrow }) {
-  const step = narrow ? 23 : 29, stackHeight = scene.layers.length * PITCH + 4;
-  const reach = narrow ? width - 2 : 0.52 * width,
-    slabWidth = reach - scene.pillars.length * step - 22;
-  const cardsX = narrow ? 1 : reach + 34, cardsY = narrow ? stackHeight + 40 : 34;
-  const pitch = (narrow ? 4 * (CARD + 6) : stackHeight - cardsY + 4) / state.cards.length;
-  const fromY = (state.layer + 0.5) * PITCH + 2;
-  const toY = cardsY + (state.cards.findIndex((each) => each.role === "used") + 0.5) * pitch - 3;
+export default function draw({ scene, state, width }) {
+  if (width < 690) return stacked(scene, state, width);
+  const { jobs, projects } = scene, open = state.job, top = 220;
+  const wide = Math.min(430, 0.58 * width), shut = (width - NAMES - wide) / (jobs.length - 1);
+  const edges = times(jobs.length + 1, (i) => NAMES + i * shut + (i > open ? wide - shut : 0));
+  const stops = edges.map((x, i) => x + (i === open ? 18 : shut / 2));
+  const cards = projects.map(({ name }) => state.cards.find((card) => card.project === name));
+  let height = top;
+  const rows = cards.map((card) => (height += card ? SIGN : 20) - (card ? 20 : 10));
   return {
-    height: narrow ? cardsY + 4 * (CARD + 6) : stackHeight,
+    height: height + 2,
     shapes: [
-      rect({
-        key: "layer",
-        x: 0,
-        y: state.layer * PITCH + 1,
-        width: reach + 2,
-        height: PITCH + 2,
-        rx: 8,
-        fill: tint(colour.plain, 0.14),
-      }),
-      scene.layers.map((name, i) =>
-        group(
-          { key: name, x: 6, y: i * PITCH + 9 },
-          slab(name, i, i === state.layer ? state.technique : undefined, slabWidth),
+      opening(edges[open] + 1, 27, wide - 2, height - 26),
+      layerBrackets(scene, open, edges),
+      jobs.map(({ key, title }, i) =>
+        i !== open && group(
+          { key: `spine ${key}`, x: stops[i], y: top - 8 },
+          line(0, 0, 0, height - top - 6, { stroke: colour.grid }),
+          rect({
+            x: 1 - shut / 2,
+            y: -185,
+            width: shut - 2,
+            height: 185,
+            rx: 5,
+            fill: colour.panel,
+          }),
+          group({ rotate: -90 }, text(title, 10, 0, { fill: colour.soft })),
         )
       ),
-      scene.pillars.map((each, i) =>
-        group({ key: each.name, x: slabWidth + 22 + i * step }, pillar(each, step - 5))
-      ),
-      !narrow &&
-      path(`M${reach + 2} ${fromY}C${cardsX} ${fromY} ${reach + 2} ${toY} ${cardsX} ${toY}`, {
-        key: "leader",
-        stroke: colour.ink,
-        strokeWidth: 1.5,
-      }),
-      text(state.title, cardsX, cardsY - 19, { size: 17, bold: true }),
-      state.cards.map((each, i) =>
-        group(
-          { key: each.project, x: cardsX, y: cardsY + i * pitch },
-          card(each, width - cardsX - 1, pitch - 7),
-        )
+      sketch(scene, open, edges[open] + wide / 2, 45),
+      group({ key: "map" }, lines(projects, scene.route, open, { edges, stops, rows })),
+      cards.map((card, i) =>
+        card &&
+        group({ key: card.project, x: edges[open] + 32, y: rows[i] }, signs(card, wide - 42))
       ),
     ],
   };

@@ -16,13 +16,13 @@ BLOCK = 128  # Larger than an engine's, so that each can be drawn.
 QUESTION, REPLY = word_pieces("What is the soup today?"), word_pieces("Leek and potato, with bread")
 MENU_TOKENS = 300
 _GAP_S, _THEIR_PROMPT, _THEIR_REPLY = 0.15, 800, 100
-_SAME_APP = 1  # the one earlier request that has our system prompt
+SAME_APP = 1  # the one earlier request that has our system prompt
 
 
 @dataclass(frozen=True)
 class Trace:
     ours: Sequence
-    loads: list[list[int]]  # the requests on each replica when ours arrives
+    loads: list[dict[int, int]]  # when ours arrives: each replica's requests, and their blocks
     warm: int  # the replica that has seen our system prompt
     steps: list[Step]  # of our replica, from our arrival to our end
 
@@ -42,7 +42,7 @@ def traffic(system: int, others: int) -> list[Request]:
     prompt = system + MENU_TOKENS + len(QUESTION)
     earlier = [
         Request(index * _GAP_S, prompt, _THEIR_REPLY, text)
-        if index == _SAME_APP
+        if index == SAME_APP
         else Request(index * _GAP_S, _THEIR_PROMPT, _THEIR_REPLY)
         for index in range(others)
     ]
@@ -54,11 +54,18 @@ def follow(routing: Routing, system: int, others: int) -> Trace:
     config = EngineConfig(replicas=REPLICAS, routing=routing, block_size=BLOCK)
     *earlier, ours = simulate(requests, server, config).sequences
     arrival_s = ours.request.arrival_s
-    loads = [
-        [each.index for each in earlier if each.replica == replica and each.end_s > arrival_s]
-        for replica in range(REPLICAS)
-    ]
     # Stop just short of our end, where the next step starts.
     steps = steps_until(ours.end_s - 1e-6, requests, server, config)
+    held = {
+        view.index: len(view.block_table)
+        for step in steps
+        if step.start_s <= arrival_s
+        for view in step.sequences
+    }
+    present = [each for each in earlier if each.end_s > arrival_s]
+    loads = [
+        {each.index: held.get(each.index, 0) for each in present if each.replica == replica}
+        for replica in range(REPLICAS)
+    ]
     steps = [step for step in steps if step.replica == ours.replica and step.end_s > arrival_s]
-    return Trace(ours, loads, earlier[_SAME_APP].replica or 0, steps)
+    return Trace(ours, loads, earlier[SAME_APP].replica or 0, steps)

@@ -30,24 +30,44 @@ def _work(step: Step, ours: int) -> str:
 def _scene(trace: Trace, system: int) -> dict[str, Any]:
     ours, arrival_s = trace.ours, trace.ours.request.arrival_s
     first_step, view = trace.our_steps[0]
+    passages = {"system prompt": system, "menu": MENU_TOKENS, "question": len(QUESTION)}
+    hit = ours.prefix_hit_tokens or 0
     return {
         "question": QUESTION,
         "reply": REPLY,
         "passages": [
-            {"name": "system prompt", "tokens": f"{system:,}"},
-            {"name": "menu", "tokens": f"{MENU_TOKENS:,}"},
+            {"name": name, "tokens": f"{count:,}", "count": count}
+            for name, count in passages.items()
         ],
-        "loads": [[ascii_uppercase[index] for index in load] for load in trace.loads],
+        "loads": [
+            [
+                {
+                    "name": ascii_uppercase[index],
+                    "blocks": blocks,
+                    "shared": system // BLOCK if index == _trace.SAME_APP else 0,
+                }
+                for index, blocks in load.items()
+            ]
+            for load in trace.loads
+        ],
         "chosen": ours.replica,
         "warm": trace.warm,
         "running": [ascii_uppercase[v.index] for v in first_step.sequences if v is not view],
         "blocks": view.block_table,
-        "cachedBlocks": (ours.prefix_hit_tokens or 0) // BLOCK,
+        "theirs": sorted({b for v in first_step.sequences if v is not view for b in v.block_table}),
+        "blockTokens": BLOCK,
+        "cachedBlocks": hit // BLOCK,
+        "missedBlocks": (system - hit) // BLOCK,
         "steps": [
             {
                 "fromMs": round(1000 * max(0, step.start_s - arrival_s), 2),
                 "toMs": round(1000 * (step.end_s - arrival_s), 2),
                 "work": _work(step, ours.index),
+                "others": [
+                    ascii_uppercase[each.index]
+                    for each in step.sequences
+                    if each.step_tokens and each.index != ours.index
+                ],
             }
             for step in trace.steps
         ],
@@ -65,31 +85,31 @@ def _frames(trace: Trace, routing: str) -> list[Frame]:
         if ours.replica == trace.warm
         else f"But only replica {trace.warm + 1} has"
     )
-    # Each is the layer that is at work, the clock, the reply tokens delivered, and the story.
+    # Each is the clock, the reply tokens delivered, and the story.
     moments = [
-        (0, 0.0, 0, "The app sends a request.",
+        (0.0, 0, "The app sends a request.",
          "It holds the app's system prompt, a menu and the question, and asks for the reply as a "
          f"stream. {counted(busy, 'other request')} are already being served."),
-        (1, 0.0, 0, f"The router picks replica {(ours.replica or 0) + 1}.",
+        (0.0, 0, f"The router picks replica {(ours.replica or 0) + 1}.",
          f"{_REASONS[routing]} {luck} the system prompt in its cache. Everything below happens "
          "inside the one replica."),
-        (2, 0.0, 0, f"The API server turns the text into {prompt:,} tokens.",
+        (0.0, 0, f"The API server turns the text into {prompt:,} tokens.",
          "It applies the model's chat template and tokenises, on the CPU. The engine sees only "
          "token IDs."),
-        (3, wait_s, 0, f"It waits {duration(wait_s)} for the scheduler.",
+        (wait_s, 0, f"It waits {duration(wait_s)} for the scheduler.",
          "A step under way cannot be joined. At the next one it gets a place in the batch, beside "
          f"{counted(company, 'other request')}."),
-        (4, wait_s, 0,
+        (wait_s, 0,
          f"{hit // BLOCK} of its {blocks} KV blocks are already cached." if hit else
          f"All {blocks} of its KV blocks are new.",
          "Its block table simply points at them, and only the rest are allocated." if hit else
          "They are taken from the free pool, and the system prompt must be computed again."),
-        (5, ttft_s, 0, f"The GPU reads {prompt - hit:,} tokens in {duration(ttft_s - wait_s)}.",
+        (ttft_s, 0, f"The GPU reads {prompt - hit:,} tokens in {duration(ttft_s - wait_s)}.",
          "This is its prefill. It fills the new blocks, and ends by sampling one token."),
-        (0, ttft_s, 1, f"“{REPLY[0]}” arrives after {duration(ttft_s)}.",
+        (ttft_s, 1, f"“{REPLY[0]}” arrives after {duration(ttft_s)}.",
          "The API server turns the token back into text, and streams it through the router. The "
          "engine is already on its next step."),
-        (0, ours.latency_s or 0, len(REPLY),
+        (ours.latency_s or 0, len(REPLY),
          f"The other {len(REPLY) - 1} tokens follow, one every {duration(ours.tpot_s or 0)}.",
          "Each takes one decode step. Then the blocks are released, and those of the system prompt "
          "stay cached for whoever comes next."),
@@ -98,14 +118,14 @@ def _frames(trace: Trace, routing: str) -> list[Frame]:
         Frame(
             headline,
             caption,
-            {"layer": layer, "moment": moment, "delivered": delivered},
+            {"moment": moment, "delivered": delivered, "clockMs": round(1000 * clock_s, 2)},
             [
                 Readout("Clock", duration(clock_s)),
                 Readout("Tokens found in the cache", f"{hit:,} of {prompt:,}", "kv"),
                 Readout("Time to first token", duration(ttft_s), "token"),
             ],
         )
-        for moment, (layer, clock_s, delivered, headline, caption) in enumerate(moments)
+        for moment, (clock_s, delivered, headline, caption) in enumerate(moments)
     ]
 
 
@@ -140,7 +160,7 @@ def compute(routing: Routing, system: int, others: int) -> Run:
 FIGURE = Figure(
     kind="stepper",
     title="What happens between the question and the first word?",
-    blurb="Follow one request down the stack and back, then change the router's rule. The words "
+    blurb="Follow one request into a replica and back, then change the router's rule. The words "
     f"only illustrate, blocks hold {BLOCK} tokens, and the network and CPU take no time.",
     inputs=(
         Choice(
@@ -149,7 +169,12 @@ FIGURE = Figure(
         Slider("system", "System prompt", ladder(range(512, 4097, 512)), 2048, "tokens"),
         Slider("others", "Earlier requests", ladder(range(3, 13)), 6),
     ),
-    legend={"token": "Our tokens", "kv": "KV cache", "compute": "Prefill", "stall": "Waiting"},
+    legend={
+        "token": "Our tokens",
+        "kv": "KV cache",
+        "compute": "Prefill",
+        "stall": "Waiting, or a miss",
+    },
     basis=f"{choices.SPEED_BASIS}, Llama 3.1 70B, FP8, H200",
     compute=compute,
 )

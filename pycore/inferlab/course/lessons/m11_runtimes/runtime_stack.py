@@ -15,6 +15,7 @@ from inferlab.course.lessons.m11_runtimes._projects import (
     Entry,
     Technique,
 )
+from inferlab.course.lessons.m11_runtimes._toy_run import toy_run
 from inferlab.sizing import Working
 
 PROJECTS = FRONTS | ENGINES
@@ -60,19 +61,16 @@ def _frame(technique: Technique, engine: str, front: str) -> Frame:
     caption = technique.note
     if not _connects(front, engine):
         caption += f" Without a Triton backend, {ENGINES[engine]} runs alone here."
-    state = {"technique": technique.key, "title": technique.title, "layer": technique.layer}
     headline = f"{technique.title}: in this stack, {PROJECTS[used]}'s job."
-    return Frame(headline, caption, {**state, "cards": cards})
+    return Frame(headline, caption, {"job": TECHNIQUES.index(technique), "cards": cards})
 
 
-def _pillar(project: str, engine: str, front: str) -> dict[str, Any]:
-    """The layers in which a project has something to offer, and those in which it is used."""
-    offered = [each for each in TECHNIQUES if project in each.entries]
-    used = [each for each in offered if supplier(each, engine, front) == project]
+def _line(project: str, engine: str, front: str) -> dict[str, Any]:
+    """The jobs that a project can do, and whether it was chosen but cannot reach the engine."""
     return {
         "name": PROJECTS[project],
-        "offers": sorted({each.layer for each in offered}),
-        "supplies": sorted({each.layer for each in used}),
+        "stops": [job for job, each in enumerate(TECHNIQUES) if project in each.entries],
+        "isCutOff": project == front and not _connects(front, engine),
     }
 
 
@@ -80,7 +78,15 @@ def compute(engine: str, front: str) -> Run:
     chosen = [(each, supplier(each, engine, front)) for each in TECHNIQUES]
     entries = [(each, project, each.entries[project]) for each, project in chosen]
     return Run(
-        scene={"layers": LAYERS, "pillars": [_pillar(each, engine, front) for each in PROJECTS]},
+        scene={
+            "layers": LAYERS,
+            "jobs": [
+                {"key": job.key, "title": job.title, "layer": job.layer} for job in TECHNIQUES
+            ],
+            "projects": [_line(each, engine, front) for each in PROJECTS],
+            "route": [list(PROJECTS).index(project) for _, project in chosen],
+            "toy": toy_run(),
+        },
         frames=[_frame(each, engine, front) for each in TECHNIQUES],
         math=[
             Working(
@@ -105,13 +111,20 @@ def compute(engine: str, front: str) -> Run:
 FIGURE = Figure(
     kind="stepper",
     title="Which project does which job?",
-    blurb="Build a stack, then step down through its levels. The pillars show how far each project "
-    "reaches, and are solid where your stack uses it. The patterns on the levels are sketches.",
+    blurb="Build a stack, then step through its jobs. Each project's line stops at the jobs that "
+    "it "
+    "can do, and the thick line is the way that your requests take. The pictures are toy cases.",
     inputs=(
         Choice("engine", "Engine", ENGINES, "vllm"),
         Choice("front", "In front of it", {**FRONTS, "none": "None"}, "dynamo"),
     ),
-    legend={"token": "Tokens", "compute": "Compute", "kv": "KV cache", "weights": "Weights"},
+    legend={
+        "token": "Tokens",
+        "compute": "Compute",
+        "kv": "KV cache",
+        "weights": "Weights",
+        "stall": "Waiting, or lost",
+    },
     basis=f"From each project's documentation, {CHECKED}",
     compute=compute,
 )
