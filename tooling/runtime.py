@@ -14,7 +14,7 @@ from tooling import vendor
 from tooling.cache import cached
 from tooling.errors import BuildError
 from tooling.paths import ROOT, WEB
-from tooling.snapshot import without_empty_memory
+from tooling.snapshot import without_known_memory
 
 _SCRIPTS = Path(__file__).parent / "deno"
 
@@ -34,10 +34,12 @@ def _replace(text: str, old: str, new: str) -> str:
     return text.replace(old, new)
 
 
-def _worker_script(pyodide: dict[str, bytes], snapshot_layout: dict[str, int]) -> bytes:
+def _worker_script(pyodide: dict[str, bytes], snapshot_layout: dict[str, object]) -> bytes:
     """One classic script, since no browser lets a page on disk start a module worker."""
     engine = _replace(pyodide["pyodide.asm.mjs"].decode(), "import.meta.url", "self.location.href")
     engine = _replace(engine, "export default _createPyodideModule;", "")
+    # In brackets, a function is compiled as it is first read. This megabyte would be read twice.
+    engine = f"self._createPyodideModule = ({engine});"
     loader = _replace(pyodide["pyodide.js"].decode(), "//# sourceMappingURL=pyodide.js.map", "")
     ours = (WEB / "python" / "worker.js").read_text(encoding="utf-8")
     lock = {"info": json.loads(pyodide["pyodide-lock.json"])["info"], "packages": {}}
@@ -97,7 +99,10 @@ def build(archives: dict[str, vendor.Archive]) -> dict[str, bytes]:
         snapshot = _cached(
             "snapshot", [tarball, core], lambda target: _run_deno("snapshot.js", home, core, target)
         )
-    memory, layout = without_empty_memory(snapshot.read_bytes())
+        engine_memory = _cached(
+            "engine-memory", [tarball], lambda target: _run_deno("engine-memory.js", home, target)
+        )
+    memory, layout = without_known_memory(snapshot.read_bytes(), engine_memory.read_bytes())
     return {
         "worker": _worker_script(pyodide, layout),
         "engine": pyodide["pyodide.asm.wasm"],

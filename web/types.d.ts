@@ -153,6 +153,7 @@ interface Pyodide {
     writeFile(path: string, bytes: Uint8Array, options?: { canOwn: boolean }): void;
     readFile(path: string): Uint8Array;
   };
+  pyimport<Module>(name: string): Module;
   runPython(code: string): unknown;
   runPythonAsync(code: string): Promise<unknown>;
   unpackArchive(bytes: Uint8Array, format: string, options: { extractDir: string }): void;
@@ -162,8 +163,12 @@ interface Pyodide {
 
 /** Pyodide's lock file, less its packages. The build defines it for the worker. */
 declare const PYODIDE_LOCK: { info: { python: string } };
-/** Also for the worker: where the snapshot's heap begins in its file, and where it belongs. */
-declare const SNAPSHOT_LAYOUT: { memoryBytes: number; heapOffset: number; heapAddress: number };
+/** Also for the worker: the parts that follow the snapshot's header, and where each belongs. */
+declare const SNAPSHOT_LAYOUT: {
+  memoryBytes: number;
+  headerBytes: number;
+  parts: [address: number, bytes: number][];
+};
 
 /** Pyodide's Emscripten module, before Python has started in it. */
 interface EngineModule {

@@ -81,9 +81,9 @@ def test_every_page_is_found_by_its_title_and_every_entry_is_on_its_page(reader)
     reader.page.keyboard.press("Escape")
     unfound, places = reader.page.evaluate(
         """async () => {
-            const [{builtData}, {unpack}, {searcher}] = await Promise.all(
+            const [{builtData}, {unpackJson}, {searcher}] = await Promise.all(
                 ["dom", "unpack", "search-ranking"].map(name => import(`app/${name}.js`)));
-            const entries = await unpack(builtData("search")).json(), search = searcher(entries);
+            const entries = await unpackJson(builtData("search")), search = searcher(entries);
             const pages = entries.filter(each => each.kind === "Page");
             return [
                 pages.filter(each => !search(each.title).slice(0, 3).includes(each)),

@@ -1,7 +1,7 @@
 // The pages of the site, and the paths that lead through them.
 
 import { builtData } from "app/dom.js";
-import { unpack } from "app/unpack.js";
+import { unpackJson } from "app/unpack.js";
 
 /** @type {Lesson[]} */
 export const lessons = builtData("outline");
@@ -42,4 +42,4 @@ export const pathOf = (lesson) => paths.find((path) => path.id === lesson.path);
  * @param {string} id
  * @returns {Promise<LessonContent>} Its prose, and the default result of each figure.
  */
-export const contentOf = (id) => unpack(builtData(`lesson-${id}`)).json();
+export const contentOf = (id) => unpackJson(builtData(`lesson-${id}`));

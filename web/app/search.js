@@ -5,7 +5,7 @@ import { builtData, element, find } from "app/dom.js";
 import { icon } from "app/icons.js";
 import { findTarget, pointOut } from "app/place.js";
 import { searcher, snippet } from "app/search-ranking.js";
-import { unpack } from "app/unpack.js";
+import { unpackJson } from "app/unpack.js";
 
 /** @import { Entry } from "app/search-ranking.js" */
 
@@ -14,7 +14,7 @@ const TAKES_TYPING = "textarea, select, [contenteditable], dialog *, " +
   "input:not([type=range], [type=radio], [type=checkbox])";
 
 class SearchDialog {
-  #search = unpack(builtData("search")).json().then(searcher);
+  #search = unpackJson(builtData("search")).then(searcher);
   /** @type {Entry[]} */
   #shown = [];
   #chosen = 0;

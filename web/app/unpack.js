@@ -4,7 +4,7 @@
  * @param {string} text
  * @returns {Uint8Array<ArrayBuffer>}
  */
-function fromBase64(text) {
+export function fromBase64(text) {
   if (Uint8Array.fromBase64) return Uint8Array.fromBase64(text);
   const binary = atob(text), bytes = new Uint8Array(binary.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
@@ -12,11 +12,32 @@ function fromBase64(text) {
 }
 
 /**
- * @param {string} packed
- * @returns {Response} Reading it fails if gzip's checksum does.
+ * Reads the stream itself: a Response would copy all of it twice more, and a Blob fails in WebKit.
+ * @param {Uint8Array<ArrayBuffer>} gzipped
+ * @returns {Promise<ArrayBuffer>} Rejects if gzip's checksum fails.
  */
-export function unpack(packed) {
-  // Not `Blob.stream()`, which fails in WebKit for a page on disk.
-  const bytes = new Response(fromBase64(packed)).body;
-  return new Response(bytes?.pipeThrough(new DecompressionStream("gzip")));
+export async function inflate(gzipped) {
+  const { readable, writable } = new DecompressionStream("gzip");
+  const writer = writable.getWriter(), reader = readable.getReader();
+  // The reader hears of any failure too.
+  writer.write(gzipped).then(() => writer.close()).catch(() => {});
+  /** @type {Uint8Array[]} */
+  const chunks = [];
+  for (let next; !(next = await reader.read()).done;) chunks.push(next.value);
+  const bytes = new Uint8Array(chunks.reduce((total, chunk) => total + chunk.length, 0));
+  let offset = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return bytes.buffer;
+}
+
+/**
+ * @template T
+ * @param {string} packed
+ * @returns {Promise<T>}
+ */
+export async function unpackJson(packed) {
+  return JSON.parse(new TextDecoder().decode(await inflate(fromBase64(packed))));
 }

@@ -49,7 +49,9 @@ class Python extends EventTarget {
         timer = setTimeout(() => session.end(new Error("No answer.")), SNAPSHOT_PATIENCE_MS);
       }
       await session.send({ name: "status", json: "{}" });
+      clearTimeout(timer);
       this.#enter("ready");
+      await session.supplied;
     } catch (error) {
       const hopeless = error instanceof PayloadError && error.payload !== "snapshot";
       if (boot === "snapshot" && !hopeless) return void this.start("plain");
@@ -130,7 +132,7 @@ class Python extends EventTarget {
     this.#running = job;
     await this.#perform(job, session).then(job.resolve, job.reject);
     this.#running = undefined;
-    if (session.hasEnded) this.start(this.boot);
+    if (session.hasEnded && this.state === "ready") this.start(this.boot);
     else this.#advance();
   }
 

@@ -3,7 +3,7 @@
 
 import { builtData, element } from "app/dom.js";
 import { embeddedFile, isSingleFile } from "app/single-file.js";
-import { unpack } from "app/unpack.js";
+import { fromBase64, inflate } from "app/unpack.js";
 
 export class PayloadError extends Error {
   /**
@@ -20,8 +20,23 @@ export class PayloadError extends Error {
   }
 }
 
-/** @type {Map<string, {digest: string, packed: string}>} Kept, as the stick may be pulled out. */
+/**
+ * Kept, as the stick may be pulled out.
+ * @type {Map<string, {digest: string, gzipped: Uint8Array<ArrayBuffer>}>}
+ */
 const received = new Map();
+
+/**
+ * @param {string} name
+ * @param {string} digest
+ * @param {string} source With the data in its one comment.
+ */
+function receive(name, digest, source) {
+  try {
+    const packed = source.slice(source.indexOf("/*") + "/*".length, source.lastIndexOf("*/"));
+    received.set(name, { digest, gzipped: fromBase64(packed) });
+  } catch { /* It is not base64. loadPayload will call it damaged. */ }
+}
 
 /**
  * What each of those scripts calls.
@@ -30,10 +45,7 @@ const received = new Map();
  * @param {() => void} holder Its source is `function(){…}`, with the data in a comment.
  */
 function inferlabPayload(name, digest, holder) {
-  received.set(name, {
-    digest,
-    packed: String(holder).slice("function(){/*".length, -"*/}".length),
-  });
+  receive(name, digest, String(holder));
 }
 Object.assign(globalThis, { inferlabPayload });
 
@@ -43,9 +55,8 @@ async function readEmbedded(name) {
   if (received.has(name)) return;
   if (!file) throw new PayloadError(name, "is missing");
   const script = file.content.textContent ?? "";
-  const packed = script.slice(script.indexOf("/*") + "/*".length, script.lastIndexOf("*/"));
-  received.set(name, { digest: script.split('"', 4)[3], packed });
-  file.remove();
+  receive(name, script.split('"', 4)[3], script);
+  if (received.has(name)) file.remove();
 }
 
 /**
@@ -59,7 +70,7 @@ export function readPayload(name) {
   return new Promise((resolve, reject) => {
     const script = element("script", {
       src: `python/${name}.js`,
-      load: () => resolve(),
+      load: () => (script.remove(), resolve()),
       error: () => reject(new PayloadError(name, "is missing")),
     });
     document.head.append(script);
@@ -78,7 +89,7 @@ export async function loadPayload(name) {
     throw new PayloadError(name, "is from another version");
   }
   try {
-    return await unpack(payload.packed).arrayBuffer();
+    return await inflate(payload.gzipped);
   } catch {
     throw new PayloadError(name, "is damaged");
   }

@@ -17,6 +17,8 @@ export class Session {
   /** @type {Error | undefined} */
   #endedBy;
   #scriptUrl = "";
+  /** @type {PromiseWithResolvers<void>} */
+  #restored = Promise.withResolvers();
   /** @type {PromiseWithResolvers<Answer> & {onNotice?: (notice: Notice) => void} | undefined} */
   #waiting;
 
@@ -30,15 +32,23 @@ export class Session {
       worker.postMessage({ start: boot });
       return worker;
     });
-    this.#supply(boot).catch((error) => this.end(error));
+    /** Rejects if a file is bad, which may be found only after the first answer. */
+    this.supplied = boot === "plain" ? this.#supply("engine", "stdlib", "core") : this.#restore();
+    this.supplied.catch((error) => this.end(error));
+  }
+
+  /** Python can answer without its files, so they follow once it is up. */
+  async #restore() {
+    await this.#supply("engine", "snapshot");
+    await this.#restored.promise;
+    await this.#supply("core", "stdlib");
   }
 
   /**
    * Sends the binaries in the order of need. The worker sets up its engine while the rest is read.
-   * @param {"snapshot" | "plain"} boot
+   * @param {string[]} needs
    */
-  async #supply(boot) {
-    const needs = ["engine", ...(boot === "snapshot" ? [boot] : []), "stdlib", "core"];
+  async #supply(...needs) {
     for (const [i, payload] of needs.entries()) {
       await readPayload(payload);
       // The next is read while this one is inflated. If it is missing, its own turn will say so.
@@ -49,10 +59,11 @@ export class Session {
     }
   }
 
-  /** @param {{answer?: string, notice?: Notice, fault?: string}} message */
-  #receive({ answer, notice, fault }) {
+  /** @param {{answer?: string, notice?: Notice, fault?: string, isRestored?: true}} message */
+  #receive({ answer, notice, fault, isRestored }) {
     if (answer !== undefined) this.#waiting?.resolve(JSON.parse(answer));
     else if (notice) this.#waiting?.onNotice?.(notice);
+    else if (isRestored) this.#restored.resolve();
     else this.end(new Error(fault));
   }
 

@@ -7,6 +7,12 @@
   }} */
     (/** @type {unknown} */ (self));
 
+  const PATHS = {
+    stdlib: `/lib/python${PYODIDE_LOCK.info.python.split(".", 2).join("")}.zip`,
+    core: "/lib/core.zip",
+  };
+  let hasFiles = false;
+
   /** @type {Map<string, {promise: Promise<ArrayBuffer>, resolve: (bytes: ArrayBuffer) => void}>} */
   const slots = new Map();
 
@@ -34,15 +40,18 @@
    * @param {object} settings
    */
   async function createForSnapshot(settings) {
-    const { memoryBytes, heapOffset, heapAddress } = SNAPSHOT_LAYOUT;
+    const { memoryBytes, headerBytes, parts } = SNAPSHOT_LAYOUT;
     const module = await pyodideScripts._createPyodideModule(
       Object.assign(settings, { INITIAL_MEMORY: memoryBytes }),
     );
     const { restoreSnapshot } = module.API, snapshot = await take("snapshot");
-    module.API.restoreSnapshot = () => {
-      module.HEAP8.set(new Int8Array(snapshot.buffer, heapOffset), heapAddress);
-      return restoreSnapshot(snapshot.subarray(0, heapOffset));
-    };
+    const header = snapshot.slice(0, headerBytes);
+    let offset = headerBytes;
+    for (const [address, bytes] of parts) {
+      module.HEAP8.set(new Int8Array(snapshot.buffer, offset, bytes), address);
+      offset += bytes;
+    }
+    module.API.restoreSnapshot = () => restoreSnapshot(header);
     return module;
   }
 
@@ -73,21 +82,47 @@
       createPyodideModule: fromSnapshot ? createForSnapshot : pyodideScripts._createPyodideModule,
       _loadSnapshot: fromSnapshot && new Uint8Array(),
     });
-    if (fromSnapshot) {
-      const version = PYODIDE_LOCK.info.python.split(".", 2).join("");
-      pyodide.FS.writeFile(`/lib/python${version}.zip`, await take("stdlib"), { canOwn: true });
+    const files = putFiles(pyodide, fromSnapshot ? ["stdlib", "core"] : ["core"]);
+    // No code is run from text here: that would make the browser compile Python's compiler.
+    if (!fromSnapshot) {
+      await files;
+      /** @type {{path: {append(path: string): void}}} */ (pyodide.pyimport("sys")).path
+        .append(PATHS.core);
     }
-    pyodide.FS.writeFile("/lib/core.zip", await take("core"), { canOwn: true });
     // A snapshot freezes the random state, so draw a fresh one.
-    const call = pyodide.runPython(`
-import random, sys
-random.seed()
-if "/lib/core.zip" not in sys.path:
-    sys.path.append("/lib/core.zip")
-from inferlab.api import call
-call
-`);
-    return { pyodide, call: /** @type {(...values: unknown[]) => string} */ (call) };
+    /** @type {{seed(): void}} */ (pyodide.pyimport("random")).seed();
+    /** @type {{call: (...values: unknown[]) => string}} */
+    const { call } = pyodide.pyimport("inferlab.api");
+    if (fromSnapshot) self.postMessage({ isRestored: true });
+    return { pyodide, call, files };
+  }
+
+  /**
+   * A snapshot holds memory, not files. Until each arrives it is there but empty, so that reading
+   * it is an error: Python would take a missing one for a missing module, and remember that.
+   * @param {Pyodide} pyodide
+   * @param {(keyof typeof PATHS)[]} names
+   */
+  async function putFiles({ FS }, names) {
+    for (const name of names) FS.writeFile(PATHS[name], new Uint8Array());
+    for (const name of names) FS.writeFile(PATHS[name], await take(name), { canOwn: true });
+    hasFiles = true;
+  }
+
+  /**
+   * The lessons are in the snapshot, so most calls need no file. Any other waits, and runs again.
+   * @param {() => string} run
+   * @param {Promise<void>} files
+   */
+  async function answerOf(run, files) {
+    if (!hasFiles) {
+      try {
+        const answer = run();
+        if (answer.startsWith('{"result"')) return answer;
+      } catch { /* A real fault will be raised again. */ }
+      await files;
+    }
+    return run();
   }
 
   /** @type {ReturnType<typeof start>} */
@@ -176,10 +211,12 @@ call
     try {
       if (data.start) return void await (started = start(data.start === "snapshot"));
       if (data.payload) return slot(data.payload).resolve(data.bytes);
-      const { pyodide, call } = await started;
+      const { pyodide, call, files } = await started;
+      if (data.install) await files;
       if (data.confine) confine(pyodide, data.install, data.confine);
       else if (data.install) install(pyodide, data.install);
-      const answer = call(data.name, data.json, reportProgress, reportOutput);
+      const run = () => call(data.name, data.json, reportProgress, reportOutput);
+      const answer = await answerOf(run, files);
       sendOutput();
       self.postMessage({ answer });
     } catch (error) {

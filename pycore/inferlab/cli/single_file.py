@@ -4,7 +4,7 @@ import html
 from pathlib import Path
 
 # What Python needs to start, in the order of need. It starts while the rest is still being read.
-_FIRST = [f"python/{name}.js" for name in ("worker", "engine", "snapshot", "stdlib", "core")]
+_FIRST = [f"python/{name}.js" for name in ("worker", "engine", "snapshot", "core", "stdlib")]
 
 
 def _embedded(site: Path, name: str) -> str:
