@@ -47,15 +47,16 @@ def _tab_megabytes() -> float:
 
 
 def measure_start(browser: Browser) -> None:
-    times: dict[str, list[float]] = {"": [], "?boot=plain": []}
+    times: dict[str, list[list[float]]] = {"": [], "?boot=plain": []}
     # In turns, so that both meet the same load on the machine.
     for _ in range(_STARTS):
         for query, taken in times.items():
             page = _open(browser, query)
-            taken.append(page.evaluate("probes.ready"))
+            taken.append(page.evaluate("Promise.all([probes.ready, probes.firstAnswer()])"))
             page.close()
-    quick, plain = map(median, times.values())
-    print(f"Start: {quick:.0f} ms, against {plain:.0f} ms plain: ratio {quick / plain:.2f}")
+    for index, name in enumerate(("Start", "A figure's first answer")):
+        quick, plain = (median(each[index] for each in taken) for taken in times.values())
+        print(f"{name}: {quick:.0f} ms, against {plain:.0f} ms plain: ratio {quick / plain:.2f}")
 
 
 def measure_figures(browser: Browser) -> None:

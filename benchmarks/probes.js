@@ -39,6 +39,14 @@
   const probes = {
     ready: when(() => document.documentElement?.dataset.python === "ready"),
 
+    /** The time of a figure's first answer, asked for as soon as Python is ready. */
+    async firstAnswer() {
+      await probes.ready;
+      const { python } = await import("python/client.js");
+      await python.call("figure", { lesson: "kitchen_counter", figure: "counter", settings: {} });
+      return performance.now();
+    },
+
     /** @param {number} count */
     async roundTrips(count) {
       const { python } = await import("python/client.js"), times = [];

@@ -28,6 +28,7 @@ from inferlab.serving import (
 from inferlab.sizing import deploy
 
 SERVER = Server.of(deploy("llama-3.1-70b", "h100", tp=4, weights="fp8"))
+MEASURED = Server.of(deploy("llama-3.1-70b", "h100", tp=4, weights="fp8", basis="measured"))
 
 
 def cpu_s(*jobs: Callable[[], object], rounds: int = 3) -> list[float]:
@@ -72,9 +73,10 @@ def main() -> int:
     trace = parser.parse_args().trace
     hour = read_trace(trace).requests if trace else generate(Workload(1150, 210), 5.5, 3500)
 
-    hour_s, oracle_s = cpu_s(job(hour), job(hour, jump=False))
+    hour_s, oracle_s, measured_s = cpu_s(job(hour), job(hour, jump=False), job(hour, MEASURED))
     print(f"{len(hour):,} requests in {hour_s:.2f} s: {len(hour) / hour_s:,.0f} a second")
     passed = [judge("Jumping, against each step alone", hour_s, oracle_s, 0.7)]
+    passed.append(judge("The measured basis, against the classroom", measured_s, hour_s, 1.5))
     thinking = generate("reasoning", rate_per_s=0.5, duration_s=600)
     jumped_s, stepped_s = cpu_s(job(thinking), job(thinking, jump=False))
     passed.append(judge("The same, with long answers", jumped_s, stepped_s, 0.2))

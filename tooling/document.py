@@ -4,18 +4,26 @@ import base64
 import hashlib
 import json
 import re
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from typing import Any
 
 from inferlab.api import to_json
 from inferlab.course import glossary
 from tooling import lessons, search_index
+from tooling.errors import BuildError
 from tooling.packing import pack
 from tooling.paths import WEB
 
 _SLOT = re.compile(r"<!-- build:(\w+) -->")
+_LESSON_IMPORT = re.compile(r'^(?:import|export)[^;]*?from "lessons/(\w+)/([^"]+)"', re.MULTILINE)
 # These two are classic scripts, not modules.
 _NOT_MODULES = {"app/guard.js", "python/worker.js"}
 _START = 'import "app/main.js";'
+
+
+def _module(path: Path) -> str:
+    return f"{path.read_text(encoding='utf-8')}//# sourceURL={path.relative_to(WEB).as_posix()}\n"
 
 
 def _import_map() -> str:
@@ -23,10 +31,28 @@ def _import_map() -> str:
     imports = {}
     for path in sorted(WEB.rglob("*.js")):
         name = path.relative_to(WEB).as_posix()
-        if name not in _NOT_MODULES:
-            source = f"{path.read_text(encoding='utf-8')}//# sourceURL={name}\n".encode()
-            imports[name] = f"data:text/javascript;base64,{base64.b64encode(source).decode()}"
+        if name not in _NOT_MODULES and not name.startswith("lessons/"):
+            source = base64.b64encode(_module(path).encode()).decode()
+            imports[name] = f"data:text/javascript;base64,{source}"
     return json.dumps({"imports": imports})
+
+
+def lesson_modules(lesson: str) -> dict[str, str]:
+    """For web/app/lesson-modules.js, which links them."""
+    sources = {path.name: _module(path) for path in sorted((WEB / "lessons" / lesson).glob("*.js"))}
+    imports = {name: _LESSON_IMPORT.findall(source) for name, source in sources.items()}
+    for name, wanted in imports.items():
+        if any(folder != lesson for folder, _ in wanted):
+            raise BuildError(f"{lesson}/{name} imports from another lesson: share it in web/figure")
+    try:
+        TopologicalSorter({name: [file for _, file in imports[name]] for name in imports}).prepare()
+    except CycleError as error:
+        raise BuildError(f"{lesson}'s modules import in a circle: {error.args[1]}") from None
+    return sources
+
+
+def _packed(value: object) -> str:
+    return pack(to_json(value).encode())
 
 
 def _policy(inline_scripts: list[str]) -> str:
@@ -55,8 +81,9 @@ def render(payload_digests: dict[str, str], contents: dict[str, dict[str, Any]])
         "glossary": glossary.terms(),
     }
     # Packed, because the browser has to read all of this file before it can start Python.
-    data |= {f"lesson-{name}": pack(to_json(each).encode()) for name, each in contents.items()}
-    data["search"] = pack(to_json(search_index.entries(outline, contents)).encode())
+    data |= {f"lesson-{name}": _packed(each) for name, each in contents.items()}
+    data |= {f"modules-{each['id']}": _packed(lesson_modules(each["id"])) for each in outline}
+    data["search"] = _packed(search_index.entries(outline, contents))
     guard = (WEB / "app" / "guard.js").read_text(encoding="utf-8")
     import_map = _import_map()
     policy = _policy([guard, import_map, _START])

@@ -58,6 +58,26 @@ def test_defaults_show_while_python_starts_unless_a_link_asks_for_more(tab):
     tab.wait_for_python("loading")
 
 
+def test_a_lesson_answers_before_the_files_are_read_and_a_call_that_needs_one_waits(tab):
+    tab.page.add_init_script("""{
+        const post = Worker.prototype.postMessage, held = [];
+        Worker.prototype.postMessage = function (...args) {
+            if (args[0].payload === "core") held.push(() => post.apply(this, args));
+            else post.apply(this, args);
+        };
+        window.held = held;
+    }""")
+    tab.open("#/kitchen/counter?counter.gpu=h200")
+    assert tab.figure("counter").readout("Diners that fit") == "52"
+    tab.page.wait_for_function("() => held.length")
+    files = tab.page.evaluate("""async () => {
+        const answer = (await import("python/client.js")).python.call("source_files", {});
+        held[0](await new Promise(resolve => setTimeout(resolve, 200)));
+        return JSON.stringify(await answer);
+    }""")
+    assert "scheduler.py" in files
+
+
 def test_it_runs_under_a_sub_path_and_may_not_call_even_that_server(new_tab, server):
     origin, asked = server
     tab = new_tab(offline=False)

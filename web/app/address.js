@@ -53,10 +53,14 @@ export class PageAddress {
    * @param {Settings} settings
    */
   remember(figure, settings) {
+    const before = Object.entries(this.settingsOf(figure)).join();
     for (const name of Object.keys(this.settingsOf(figure))) this.query.delete(`${figure}.${name}`);
     for (const [name, value] of Object.entries(settings)) {
       this.query.set(`${figure}.${name}`, String(value));
     }
+    // A write costs the browser most of a frame, so the rest of a drag waits until it pauses.
+    const isDragged = Object.entries(settings).join() !== before && this.#timer !== undefined;
+    if (isDragged) this.#wait();
     if (this.#hash(this.query) !== this.written) this.#writeSoon();
   }
 
@@ -82,6 +86,11 @@ export class PageAddress {
     this.#isStale = true;
     if (this.#timer !== undefined) return;
     this.#write();
+    this.#wait();
+  }
+
+  #wait() {
+    clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       this.#timer = undefined;
       if (this.#isStale) this.#writeSoon();

@@ -2,14 +2,13 @@
 
 import { PageAddress } from "app/address.js";
 import { element, find, findAll } from "app/dom.js";
+import { importFromLesson } from "app/lesson-modules.js";
 import { clearNotice, showNotice } from "app/notices.js";
 import { contentOf, lessons } from "app/outline.js";
 import { heading, pager } from "app/page-frame.js";
 import { findTarget, PlaceKeeper, pointOut } from "app/place.js";
 import { recordVisit } from "app/progress.js";
-import { mountQuestion } from "app/questions.js";
 import { underlineTerms } from "app/terms.js";
-import { mountFigure } from "figure/figure.js";
 
 /**
  * What a figure, a question or a page's own script is told of its page.
@@ -35,9 +34,13 @@ function notFound() {
 async function showLesson(main, page) {
   const { lesson, signal } = page;
   const content = await contentOf(lesson.id);
-  const [script, ...drawings] = await Promise.all([
-    lesson.scripted && import(`lessons/${lesson.id}/page.js`),
-    ...Object.keys(content.figures).map((name) => import(`lessons/${lesson.id}/${name}.js`)),
+  const figureNames = Object.keys(content.figures);
+  // The hub has neither figures nor questions, and is drawn while Python starts.
+  const [figures, questions, script, ...drawings] = await Promise.all([
+    figureNames.length ? import("figure/figure.js") : undefined,
+    Object.keys(content.questions).length ? import("app/questions.js") : undefined,
+    lesson.scripted && importFromLesson(lesson.id, "page.js"),
+    ...figureNames.map((name) => importFromLesson(lesson.id, `${name}.js`)),
   ]);
   if (signal.aborted) return;
   const article = element("article", { class: `page page-${lesson.id}` });
@@ -46,10 +49,10 @@ async function showLesson(main, page) {
   article.append(pager(lesson) ?? "");
   main.replaceChildren(article);
   Object.entries(content.figures).forEach(([name, spec], i) => {
-    mountFigure(find(article, `[data-figure="${name}"]`), spec, drawings[i].default, page);
+    figures?.mountFigure(find(article, `[data-figure="${name}"]`), spec, drawings[i].default, page);
   });
   for (const host of findAll(article, "[data-question]")) {
-    mountQuestion(host, content.questions[host.dataset.question ?? ""], page);
+    questions?.mountQuestion(host, content.questions[host.dataset.question ?? ""], page);
   }
   if (script) script.default(article, page);
   if (!lesson.path) return;

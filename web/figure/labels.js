@@ -9,6 +9,10 @@ const pen = /** @type {CanvasRenderingContext2D} */ (
 );
 const fonts = getComputedStyle(document.documentElement);
 const [SANS, MONO] = ["--sans", "--mono"].map((name) => fonts.getPropertyValue(name));
+// Most labels are the same from one frame to the next.
+const MOST_REMEMBERED = 2000;
+/** @type {Map<string, number>} */
+const widths = new Map();
 
 /**
  * @param {string} words
@@ -16,8 +20,14 @@ const [SANS, MONO] = ["--sans", "--mono"].map((name) => fonts.getPropertyValue(n
  * @returns {number} Pixels.
  */
 export function textWidth(words, { size = 13, bold, mono } = {}) {
-  pen.font = `${bold ? 650 : 400} ${size}px ${mono ? MONO : SANS}`;
-  return pen.measureText(words).width;
+  const key = `${size} ${!bold} ${!mono} ${words}`;
+  let width = widths.get(key);
+  if (width === undefined) {
+    if (widths.size >= MOST_REMEMBERED) widths.clear();
+    pen.font = `${bold ? 650 : 400} ${size}px ${mono ? MONO : SANS}`;
+    widths.set(key, width = pen.measureText(words).width);
+  }
+  return width;
 }
 
 /**

@@ -35,39 +35,53 @@ const PRINTED = { size: 11, anchor: /** @type {const} */ ("middle") };
  */
 export function matrix(values, style) {
   const { x, y, cell, cellHeight = cell, tone, masked, key, from, opacity } = style;
-  const cells = values.flatMap((row, r) =>
-    row.map((value, c) => ({ r, c, struck: !!masked?.(r, c), value }))
-  );
-  const filled = cells.flatMap(({ r, c, struck, value }) =>
-    struck || value === null ? [] : [{ r, c, value, words: printed(value, style.print) }]
+  const rows = values.length, columns = values[0]?.length ?? 0;
+  /** @type {{r: number, c: number, value: number}[]} */
+  const filled = [];
+  values.forEach((row, r) =>
+    row.forEach((value, c) => value === null || masked?.(r, c) || filled.push({ r, c, value }))
   );
   const peak = style.peak ?? filled.reduce((most, { value }) => Math.max(most, Math.abs(value)), 0);
   const prints = style.print !== undefined && style.print !== false && cellHeight >= 14 &&
-    filled.every(({ words }) => textWidth(words, PRINTED) <= cell - 3);
+    filled.every(({ value }) => textWidth(printed(value, style.print), PRINTED) <= cell - 3);
   const side = Math.min(cell, cellHeight), gap = side >= 12 ? 1.5 : side >= 5 ? 0.75 : 0;
   const [width, height] = [cell - gap, cellHeight - gap];
 
   // One path for each shade, so that a thousand cells are still a few dozen shapes.
   /** @type {Map<string, string>} */
   const shades = new Map();
+  // What thousands of cells have in common is put into words once.
+  /** @type {Map<number, string>} */
+  const fills = new Map();
+  /** @type {string[]} */
+  const lefts = [];
+  const empty = tint(colour.grid, 0.6);
+  const outline = `h${width.toFixed(3)}v${height.toFixed(3)}h${(-width).toFixed(3)}z`;
   let strikes = "";
-  for (const { r, c, struck, value } of cells) {
-    const corner = `M${(c * cell + gap / 2).toFixed(2)} ${(r * cellHeight + gap / 2).toFixed(2)}`;
-    const fill = struck || value === null
-      ? tint(colour.grid, 0.6)
-      : heat(value, peak, tone, prints);
-    shades.set(fill, `${shades.get(fill) ?? ""}${corner}h${width}v${height}h${-width}z`);
-    if (struck) strikes += `${corner}m${width * 0.25} ${height * 0.75}l${width / 2} ${-height / 2}`;
-  }
-  const rows = values.length, columns = values[0]?.length ?? 0;
+  values.forEach((row, r) => {
+    const top = (r * cellHeight + gap / 2).toFixed(2);
+    row.forEach((value, c) => {
+      const corner = (lefts[c] ??= `M${(c * cell + gap / 2).toFixed(2)} `) + top;
+      const struck = masked?.(r, c);
+      let fill = struck || value === null ? empty : fills.get(value);
+      if (!fill) fills.set(value ?? 0, fill = heat(value ?? 0, peak, tone, prints));
+      shades.set(fill, (shades.get(fill) ?? "") + corner + outline);
+      if (struck) {
+        strikes += `${corner}m${width * 0.25} ${height * 0.75}l${width / 2} ${-height / 2}`;
+      }
+    });
+  });
   return group(
     { key, x, y, from, opacity },
     heading(style, rows, columns),
     [...shades].map(([fill, d]) => path(d, { key: fill, fill, "data-still": true })),
     !!strikes && path(strikes, { key: "masked", stroke: colour.line, "data-still": true }),
     prints &&
-      filled.map(({ r, c, words }) =>
-        text(words, (c + 0.5) * cell, (r + 0.5) * cellHeight, { ...PRINTED, key: `${r} ${c}` })
+      filled.map(({ r, c, value }) =>
+        text(printed(value, style.print), (c + 0.5) * cell, (r + 0.5) * cellHeight, {
+          ...PRINTED,
+          key: `${r} ${c}`,
+        })
       ),
     [style.highlight || []].flat().map((block) =>
       rect({

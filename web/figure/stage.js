@@ -9,6 +9,8 @@ const FRAME_MS = 16;
 
 /** @type {WeakMap<Element, Map<string, SVGElement>>} Each element's children, by key. */
 const keyedChildren = new WeakMap();
+/** @type {WeakMap<Element, Attributes>} What each element shows, unless it is on its way there. */
+const settled = new WeakMap();
 /** @type {Map<string, string>} */
 const svgNames = new Map();
 
@@ -26,6 +28,17 @@ function asSvgAttributes(attributes) {
     values.set(svgNames.get(name), String(rounded));
   }
   return values;
+}
+
+/**
+ * @param {Attributes | undefined} old
+ * @param {Attributes} wanted
+ */
+function isUnchanged(old, wanted) {
+  if (!old) return false;
+  for (const name in wanted) if (wanted[name] !== old[name]) return false;
+  for (const name in old) if (!(name in wanted)) return false;
+  return true;
 }
 
 /**
@@ -53,7 +66,9 @@ export class Stage {
    */
   show(shapes, { width, height }, motion = INSTANT) {
     this.halt();
-    this.svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    // Setting it, even to what it is, has every label laid out again.
+    const viewBox = `0 0 ${width} ${height}`;
+    if (this.svg.getAttribute("viewBox") !== viewBox) this.svg.setAttribute("viewBox", viewBox);
     const glides = motion.milliseconds > 0 && !prefersStillness();
     this.#patchChildren(this.svg, shapes, glides);
     if (this.#moves.length > (motion.mostMoves ?? Infinity)) {
@@ -141,7 +156,23 @@ export class Stage {
    * @param {boolean} childrenGlide
    */
   #patch(element, shape, glides, childrenGlide) {
-    const wanted = asSvgAttributes(shape.attributes);
+    if (!isUnchanged(settled.get(element), shape.attributes)) {
+      const moves = this.#moves.length;
+      this.#patchAttributes(element, asSvgAttributes(shape.attributes), glides);
+      if (this.#moves.length === moves) settled.set(element, shape.attributes);
+      else settled.delete(element);
+    }
+    if (shape.text === undefined) {
+      if (shape.children) this.#patchChildren(element, shape.children, childrenGlide);
+    } else if (element.textContent !== shape.text) element.textContent = shape.text;
+  }
+
+  /**
+   * @param {SVGElement} element
+   * @param {Map<string, string>} wanted
+   * @param {boolean} glides
+   */
+  #patchAttributes(element, wanted, glides) {
     if (element.hasAttribute("opacity") && !wanted.has("opacity")) wanted.set("opacity", "1");
     for (const name of element.getAttributeNames()) {
       if (!wanted.has(name)) element.removeAttribute(name);
@@ -154,8 +185,5 @@ export class Stage {
       if (between) this.#moves.push((share) => element.setAttribute(name, between(share)));
       else element.setAttribute(name, value);
     }
-    if (shape.text === undefined) {
-      if (shape.children) this.#patchChildren(element, shape.children, childrenGlide);
-    } else if (element.textContent !== shape.text) element.textContent = shape.text;
   }
 }

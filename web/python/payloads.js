@@ -70,9 +70,10 @@ export function readPayload(name) {
   return new Promise((resolve, reject) => {
     const script = element("script", {
       src: `python/${name}.js`,
-      load: () => (script.remove(), resolve()),
+      load: () => resolve(),
       error: () => reject(new PayloadError(name, "is missing")),
     });
+    script.addEventListener("load", () => script.remove());
     document.head.append(script);
   });
 }

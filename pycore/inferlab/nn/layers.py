@@ -15,7 +15,7 @@ NORM_EPSILON = 1e-5
 
 
 def root_mean_square(x: Array) -> Array:
-    size: Array = np.sqrt(np.mean(x * x, axis=-1, keepdims=True) + NORM_EPSILON)
+    size: Array = np.sqrt((x * x).sum(axis=-1, keepdims=True) / x.shape[-1] + NORM_EPSILON)
     return size
 
 

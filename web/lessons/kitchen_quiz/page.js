@@ -1,6 +1,7 @@
 // The quiz: numbers the questions, opens each one's widget beneath it, and keeps the score.
 
 import { element, find, findAll } from "app/dom.js";
+import { importFromLesson } from "app/lesson-modules.js";
 import { contentOf, lessons } from "app/outline.js";
 import { currentProgress } from "app/progress.js";
 import { mountFigure } from "figure/figure.js";
@@ -30,7 +31,7 @@ async function toggleWidget(card, button, page) {
   button.ariaExpanded = "true";
   card.after(host);
   signal.addEventListener("abort", () => (host.remove(), button.ariaExpanded = "false"));
-  const drawing = await import(`lessons/${id}/${name}.js`);
+  const drawing = await importFromLesson(id, `${name}.js`);
   const { figures } = await contentOf(id);
   if (signal.aborted) return;
   host.ariaBusy = null;

@@ -1,6 +1,7 @@
 """Every published run as a dot, on both bases, with the worst misses named."""
 
 from collections.abc import Callable
+from functools import cache
 from math import log
 from typing import Any, NamedTuple
 
@@ -72,6 +73,7 @@ def _panel(title: str, chosen: list[Row], column: str, shown: _Shown) -> dict[st
     }
 
 
+@cache  # There are two dozen settings, and each reads a thousand rows.
 def compute(quantity: str, left_out: str, engine: str) -> Run:
     shown, everything = _QUANTITIES[quantity], rows(quantity)
     chosen = [row for row in everything if engine in ("all", row["engine"])]

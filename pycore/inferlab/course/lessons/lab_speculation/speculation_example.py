@@ -1,5 +1,6 @@
 """The picture of exercise 7, with the core's accept rule in place of the learner's."""
 
+from functools import cache
 from random import Random
 
 import numpy as np
@@ -20,6 +21,7 @@ def _verify_one(guesses: list[int], q: Array, p: Array, random: Random) -> list[
     return [sample(leftover(p[0], q[0]), random)]
 
 
+@cache  # Each of the few drafts takes thousands of trials.
 def compute(draft: str) -> Run:
     overlap = acceptance(np.array(TARGET), np.array(DRAFTS[draft]))
     terms = " + ".join(f"{each:g}" for each in map(min, TARGET, DRAFTS[draft]))

@@ -40,9 +40,8 @@ def compute(rank: int, style: str, order: str) -> Run:
     model, (prompt, note) = load("target"), small_model.short_prompt(order, _ORDER_TOKENS)
     (adapter, losses), rival = _trained(style, rank), 1 if rank > 1 else 4
     frozen = model.weights[lora.adapted_name(model)].T
-    before, after = (
-        generate(each, prompt, limit=_LONGEST) for each in (model, adapter.merged_into(model))
-    )
+    before = list(small_model.usual_reply(tuple(prompt), _LONGEST))
+    after = generate(adapter.merged_into(model), prompt, limit=_LONGEST)
     opening, closing = (tokenizer.encode(words) for words in _STYLES[style])
     wanted = [*opening, *prompt[1:-1], *closing, tokenizer.END]
     trained, (outputs, inputs) = adapter.a.size + adapter.b.size, frozen.shape

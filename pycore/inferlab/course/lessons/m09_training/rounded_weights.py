@@ -31,7 +31,8 @@ def compute(bits: int, group: int, order: str) -> Run:
     model, (prompt, note) = load("target"), small_model.short_prompt(order, _ORDER_TOKENS)
     sharing = group or None
     small = quantise.quantised(model, bits, sharing)
-    before, after = (generate(each, prompt, limit=_LONGEST) for each in (model, small))
+    before = list(small_model.usual_reply(tuple(prompt), _LONGEST))
+    after = generate(small, prompt, limit=_LONGEST)
     chances = [
         np.round(np.exp(-surprises(each, prompt + before)[len(prompt) - 1 :]), 2).tolist()
         for each in (model, small)
