@@ -1,7 +1,9 @@
 """`inferlab grade`, on folders as teachers really get them."""
 
 import csv
+import io
 import json
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
@@ -47,7 +49,7 @@ def test_each_bad_file_is_listed_with_its_cause_and_the_rest_are_graded(grade):
         "deep": ("[" * 500_000, "not a hand-in"),
         "list": ("[]", "not a hand-in"),
         "photo": (b"\xff\xd8\xff\xe0", "not a hand-in"),
-        "all.zip": (b"PK\x03\x04", "extract it"),
+        "all.zip": (b"PK\x03\x04", "zip that is damaged"),
         "newer": (GOOD.replace('"version": 1', '"version": 2'), "newer"),
         "newer inside": (GOOD.replace('"version": 2', '"version": 3'), "newer"),
         "export": (json.dumps(json.loads(GOOD)["progress"]), "export of progress"),
@@ -62,6 +64,27 @@ def test_each_bad_file_is_listed_with_its_cause_and_the_rest_are_graded(grade):
     assert sorted(each["file"] for each in book["skipped"]) == sorted(bad)
     for each in book["skipped"]:
         assert bad[each["file"]][1] in each["cause"]
+
+
+def zipped(files):
+    with ZipFile(packed := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def test_a_zip_is_graded_as_its_folder_would_be(grade, capsys):
+    files = {"A/upload.json": GOOD, "B/": "", "__MACOSX/._upload.json": "\0", "in.zip": zipped({})}
+    bomb = zipped({str(n): " " * 2_000_000 for n in range(26)})
+    book = grade({"All.ZIP": zipped(files), "bomb.zip": bomb}, "--json")
+    [student] = book["students"]
+    assert (student["file"], student["totals"]["quiz"]["right"]) == ("All.ZIP/A/upload.json", 1)
+    assert {each["file"]: each["cause"][:21] for each in book["skipped"]} == {
+        "All.ZIP/in.zip": "is a zip within a zip",
+        "bomb.zip": "is a zip of over 50 M",
+    }
+    assert main(["grade", "class/All.ZIP", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["students"] == [student]
 
 
 def test_the_last_saved_counts_but_a_mistyped_id_costs_nobody_their_marks(grade):

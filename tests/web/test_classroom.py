@@ -2,6 +2,7 @@
 
 import csv
 import json
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from playwright.sync_api import expect
 
@@ -71,7 +72,8 @@ def test_an_exercise_is_solved_handed_in_and_graded(tab, tmp_path):
     handed_in = saved_by(page, "Hand in", folder / "Monday")
     assert handed_in.name == "hand-in-Student-b-É-b-007.json"
     drafts = {"kv_bytes": ENDLESS, "prefix": "pass"}
-    (folder / "endless.json").write_text(hand_in("Student B", "8", drafts=drafts))
+    with ZipFile(folder / "uploads.zip", "w", ZIP_DEFLATED) as uploads:
+        uploads.writestr("endless.json", hand_in("Student B", "8", drafts=drafts))
     (folder / "cut.json").write_bytes(handed_in.read_bytes()[:200])
 
     tab.go("#/lab/grade?class.code=OVEN42&class.numbers=own")

@@ -8,10 +8,10 @@ from typing import Any
 
 from inferlab.cli import options
 from inferlab.cli.output_files import check_output, write_output
+from inferlab.course.grading.archive import MAX_ZIP_BYTES, MOST_FILES, is_zip, unzipped
 from inferlab.errors import InputError
 from inferlab.wording import counted
 
-_MOST_FILES = 5000
 _MISSED_SHOWN = 5
 _NEVER_RUN = (
     "The command line never runs students' code, so exercises are unchecked, which is not zero. "
@@ -27,7 +27,9 @@ def register(commands: options.Commands) -> None:
         "grade a folder of hand-ins, without running their code",
         ["inferlab grade hand-ins", "inferlab grade hand-ins --class-code OVEN42 --own-numbers"],
     )
-    parser.add_argument("folder", metavar="DIR", type=Path, help="subfolders are read too")
+    parser.add_argument(
+        "folder", metavar="DIR", type=Path, help="or a zip. Subfolders and zips in it are read too"
+    )
     parser.add_argument("--class-code", metavar="CODE", help="flag quiz answers on other numbers")
     parser.add_argument(
         "--own-numbers", action="store_true", help="the code gave each student their own numbers"
@@ -46,15 +48,16 @@ def _files_in(folder: Path) -> list[Path]:
     try:
         os.scandir(folder).close()
     except NotADirectoryError as error:
-        advice = "extract it first" if folder.suffix.lower() == ".zip" else "give its folder"
-        raise InputError(f"{folder} is not a folder: {advice}") from error
+        if is_zip(folder.name):
+            return [folder]
+        raise InputError(f"{folder} is not a folder or a zip: give its folder") from error
     except OSError as error:
         raise InputError(f"cannot read the folder {folder}: {error.strerror}") from error
     found: list[Path] = []
     for root, _, names in os.walk(folder, onerror=lambda error: found.append(Path(error.filename))):
         found.extend(Path(root, name) for name in names)
-        if len(found) > _MOST_FILES:
-            raise InputError(f"{folder} has over {_MOST_FILES:,} files: give the hand-ins' folder")
+        if len(found) > MOST_FILES:
+            raise InputError(f"{folder} has over {MOST_FILES:,} files: give the hand-ins' folder")
     return sorted(found)
 
 
@@ -77,7 +80,7 @@ def _unused_name() -> Path:
 def run(arguments: argparse.Namespace) -> None:
     # Imported here, so that the other commands do not wait for the course.
     from inferlab.course.grading.class_code import ClassCode
-    from inferlab.course.grading.entries import is_clutter, mark_file
+    from inferlab.course.grading.entries import is_clutter, mark_file, skipped
     from inferlab.course.grading.gradebook import gradebook
     from inferlab.course.grading.hand_in import MAX_FILE_BYTES
     from inferlab.course.grading.spreadsheet import gradebook_csv
@@ -86,15 +89,24 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.own_numbers and typed is None:
         raise InputError("--own-numbers needs --class-code")
     class_code = None if typed is None else ClassCode(typed, arguments.own_numbers)
-    paths = {path.relative_to(folder).as_posix(): path for path in _files_in(folder)}
+    root = folder if folder.is_dir() else folder.parent
+    paths = {path.relative_to(root).as_posix(): path for path in _files_in(folder)}
     if output := arguments.csv or (None if arguments.json else _unused_name()):
         theirs = (path for path in paths.values() if path.suffix.lower() != ".csv")
         check_output(output, {f"{path.name}, in the folder to grade": path for path in theirs})
-    entries: list[Any] = [
-        mark_file(name, _start_of(path, MAX_FILE_BYTES + 1), class_code)
-        for name, path in paths.items()
-        if not is_clutter(name)
-    ]
+    entries: list[Any] = []
+    for name in itertools.filterfalse(is_clutter, paths):
+        content = _start_of(paths[name], (MAX_ZIP_BYTES if is_zip(name) else MAX_FILE_BYTES) + 1)
+        try:
+            files = (
+                unzipped(name, content)
+                if content is not None and is_zip(name)
+                else [(name, content)]
+            )
+        except InputError as error:
+            entries.append(skipped(name, str(error)))
+        else:
+            entries += [mark_file(*file, class_code) for file in files if not is_clutter(file[0])]
     book = gradebook([e for e in entries if "marks" in e], [e for e in entries if "cause" in e])
     if not book["students"]:
         causes = "; ".join(f"“{each['file']}” {each['cause']}" for each in book["skipped"][:5])

@@ -10,8 +10,20 @@ import { python } from "python/client.js";
  * @import { Book, Skipped, Student } from "lessons/lab_grade/report.js"
  */
 
-/** @param {File} file One byte past the limit is enough for Python to refuse it. */
-const base64Of = (file) => readBase64(file.slice(0, MAX_FILE_BYTES + 1)).catch(() => null);
+const MAX_ZIP_BYTES = 50_000_000;
+
+/**
+ * One file, or all that a zip holds.
+ * @param {GivenFile} given
+ * @returns {Promise<{files: {path: string, base64: string | null}[]} | Skipped>}
+ */
+async function contentsOf({ path, file }) {
+  const isZip = path.toLowerCase().endsWith(".zip");
+  // One byte past the limit is enough for Python to refuse it.
+  const start = file.slice(0, (isZip ? MAX_ZIP_BYTES : MAX_FILE_BYTES) + 1);
+  const read = { path, base64: await readBase64(start).catch(() => null) };
+  return isZip && read.base64 !== null ? python.call("unzip", read) : { files: [read] };
+}
 
 export class Folder {
   /** @type {Student[]} */
@@ -29,18 +41,24 @@ export class Folder {
   /**
    * @param {{code: string, own_numbers: boolean}} classCode
    * @param {AbortSignal} signal
-   * @param {(done: number) => void} onProgress
+   * @param {(done: number, total: number) => void} onProgress
    */
   async mark(classCode, signal, onProgress) {
     const students = [], skipped = [];
-    for (const [index, { path, file }] of this.files.entries()) {
-      onProgress(index);
-      const parameters = { path, base64: await base64Of(file), ...classCode };
-      /** @type {Student | Skipped | Record<never, never>} Nothing, for a system's own clutter. */
-      const entry = await python.call("mark_file", parameters);
+    let index = 0, total = this.files.length;
+    for (const given of this.files) {
+      const contents = await contentsOf(given), files = "files" in contents ? contents.files : [];
       signal.throwIfAborted();
-      if ("marks" in entry) students.push({ ...entry, index });
-      else if ("cause" in entry) skipped.push(entry);
+      if ("cause" in contents) skipped.push(contents);
+      total += files.length - 1;
+      for (const file of files) {
+        onProgress(index++, total);
+        /** @type {Student | Skipped | Record<never, never>} Nothing, for a system's own clutter. */
+        const entry = await python.call("mark_file", { ...file, ...classCode });
+        signal.throwIfAborted();
+        if ("marks" in entry) students.push({ ...entry, index });
+        else if ("cause" in entry) skipped.push(entry);
+      }
     }
     [this.#students, this.#skipped] = [students, skipped];
   }

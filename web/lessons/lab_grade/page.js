@@ -90,8 +90,8 @@ export default function mount(article, page) {
     const signal = AbortSignal.any([page.signal, (grading = new AbortController()).signal]);
     article.ariaBusy = "true";
     try {
-      await folder.mark(classCode(), signal, (done) => {
-        status.textContent = `Reading file ${done + 1} of ${folder.files.length}…`;
+      await folder.mark(classCode(), signal, (done, total) => {
+        status.textContent = `Reading file ${done + 1} of ${total}…`;
       });
       const book = await show();
       if (signal.aborted) return;

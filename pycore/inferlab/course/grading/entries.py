@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import PurePosixPath
 from typing import TypedDict
 
+from inferlab.course.grading.archive import is_zip
 from inferlab.course.grading.class_code import ClassCode
 from inferlab.course.grading.hand_in import read_hand_in
 from inferlab.course.grading.items import items
@@ -48,8 +49,7 @@ def mark_file(path: str, content: bytes | None, class_code: ClassCode | None) ->
     try:
         hand_in = read_hand_in(content)
     except InputError as error:
-        is_zip = path.lower().endswith(".zip")
-        return skipped(path, "is a zip file: extract it first" if is_zip else str(error))
+        return skipped(path, "is a zip within a zip: extract it" if is_zip(path) else str(error))
     work = hand_in.work
     marks = mark_work(work, class_code.seed(hand_in.student_id) if class_code else None)
     saved_at = datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=hand_in.saved_at_ms)

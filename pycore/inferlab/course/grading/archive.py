@@ -1,0 +1,45 @@
+"""Opens a zip of hand-ins, as a course's website gives one. Nothing is written to disk."""
+
+import io
+import zlib
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from inferlab.course.grading.hand_in import MAX_FILE_BYTES
+from inferlab.errors import InputError
+
+MOST_FILES = 5000
+MAX_ZIP_BYTES = 50_000_000  # both packed and unpacked
+_TOO_LARGE = "is a zip of over 50 MB or 5,000 files: extract it first"
+# The last is for a password, or a kind of compression that Python lacks.
+_UNREADABLE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+
+
+def is_zip(path: str) -> bool:
+    return path.lower().endswith(".zip")
+
+
+def _start_of(archive: ZipFile, member: ZipInfo) -> bytes | None:
+    try:
+        with archive.open(member) as file:
+            return file.read(MAX_FILE_BYTES + 1)
+    except _UNREADABLE:
+        return None
+
+
+def unzipped(path: str, content: bytes) -> list[tuple[str, bytes | None]]:
+    """Each file's path and content, or None. An InputError's message completes "The file …"."""
+    if len(content) > MAX_ZIP_BYTES:
+        raise InputError(_TOO_LARGE)
+    try:
+        archive = ZipFile(io.BytesIO(content))
+    except _UNREADABLE as error:
+        raise InputError("is a zip that is damaged or cut short") from error
+    members = [each for each in archive.infolist() if not each.filename.endswith("/")]
+    to_read = sum(min(each.file_size, MAX_FILE_BYTES) for each in members)
+    if len(members) > MOST_FILES or to_read > MAX_ZIP_BYTES:
+        raise InputError(_TOO_LARGE)
+    if any(each.flag_bits & 1 for each in members):
+        raise InputError("is a zip with a password: extract it first")
+    if not members:
+        raise InputError("is an empty zip")
+    return [(f"{path}/{each.filename}", _start_of(archive, each)) for each in members]
