@@ -59,7 +59,11 @@ def test_a_quiz_answer(tries, state, retried):
 
 def test_a_right_answer_on_a_friends_numbers_counts_only_if_no_code_is_given():
     copied = answer(RIGHT, seed=SEED_OF_007)
-    assert mark_of("kitchen_quiz/ticket", copied, ClassCode("other", True))["state"] == "flagged"
+    mark = mark_of("kitchen_quiz/ticket", copied, ClassCode("other", True))
+    assert (mark["state"], mark["note"]) == (
+        "flagged",
+        "On the numbers that they had, it is right.",
+    )
     assert mark_of("kitchen_quiz/ticket", copied, None)["state"] == "right"
 
 

@@ -112,6 +112,27 @@ def test_a_doubtful_time_is_refused(typed):
         seconds(typed)
 
 
+@pytest.mark.parametrize(
+    ("prompt", "limit", "served"), [(5000, 6000, 6000), (4000, 6000, 4096), (900, 1000, 1000)]
+)
+def test_the_launch_line_admits_every_request_that_was_planned_for(run, prompt, limit, served):
+    traffic = f"--input-tokens {prompt} --output-tokens 9 --length-spread 0 --duration 1"
+    flags = f"--max-context {limit} --gpu h100 --max-gpus 1 --no-sustained"
+    plan = run(f"plan llama-2-7b {traffic} {flags}")["plans"][0]
+    assert f"--max-model-len {served} " in plan["launch"]["vllm"]
+    assert ("past the model's own 4,096" in str(plan["launch_notes"])) == (served > 4096)
+
+
+def test_the_cautious_plan_can_be_shown_in_full(run, capsys):
+    line = "plan llama-3.1-8b --gpu h100 --max-gpus 2 --duration 1 --no-sustained"
+    tpot_s = run(line, "--max-gpus", "1")["plans"][0]["tpot_s"]["p90"]
+    tight = f"{line} --tpot {1.01 * tpot_s}"
+    cautious = run(tight)["cautious"]
+    assert main([*tight.split(), "--show", "cautious"]) == 0
+    assert cautious["gpus"] == 2
+    assert cautious["launch"]["vllm"] in capsys.readouterr().out
+
+
 def test_a_rows_command_repeats_it_on_the_trace(run):
     flags = "--time-unit ms --gpu h200 --max-gpus 1 --no-sustained --csv out.csv"
     run(f"plan mine.json --trace trace.csv {flags}")

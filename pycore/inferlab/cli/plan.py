@@ -9,7 +9,7 @@ from inferlab.cli import options, plan_tables
 from inferlab.cli.output_files import check_output, write_output
 from inferlab.cli.plan_scenario import add_scenario_options, scenario_from
 from inferlab.cli.simulate import progress_bar
-from inferlab.planner import Search, plans_csv, scenario_text
+from inferlab.planner import Plan, Report, Search, plans_csv, scenario_text
 from inferlab.planner.sweep import Sweep
 
 _EXAMPLES = (
@@ -27,10 +27,10 @@ def register(commands: options.Commands) -> None:
     add = parser.add_argument_group("results").add_argument
     add(
         "--show",
-        type=options.count,
+        type=_rank,
         default=1,
         metavar="RANK",
-        help="the plan to give in full, and to sweep (default: 1)",
+        help="the plan to give in full, and to sweep: a rank, or cautious (default: 1)",
     )
     add("--sweep", action="store_true", help="run that plan under less and more load")
     add("--csv", type=Path, metavar="FILE", help="write a row for each plan")
@@ -44,12 +44,9 @@ def run(arguments: argparse.Namespace) -> None:
     search = Search(scenario)
     _finish(search, "Planning")
     report = search.report()
-    rank = min(arguments.show, len(report.plans))
-    if 0 < rank < arguments.show:
-        report.notes.append(f"There is no plan {arguments.show:,}, so plan {rank} is shown.")
-    curve = None
-    if arguments.sweep and rank:
-        sweep = search.sweep(report.plans[rank - 1].id)
+    shown, curve = _to_show(report, arguments.show), None
+    if arguments.sweep and shown:
+        sweep = search.sweep(shown.id)
         _finish(sweep, "Sweeping")
         curve = sweep.report()
     if arguments.save_scenario:
@@ -66,7 +63,24 @@ def run(arguments: argparse.Namespace) -> None:
     trace = (
         ["--trace", str(arguments.trace or "TRACE")] if scenario.traffic.kind == "recorded" else []
     )
-    plan_tables.print_report(report, rank, curve, ["inferlab", "simulate", model, *trace])
+    plan_tables.print_report(report, shown, curve, ["inferlab", "simulate", model, *trace])
+
+
+def _rank(text: str) -> int | None:
+    """None for the cautious plan, which often has no rank."""
+    return None if text.strip().lower() == "cautious" else options.count(text)
+
+
+def _to_show(report: Report, rank: int | None) -> Plan | None:
+    if not report.plans:
+        return None
+    if rank is None:
+        if not report.cautious:
+            report.notes.append("There is no cautious plan, so plan 1 is shown.")
+        return report.cautious or report.plans[0]
+    if rank > (last := len(report.plans)):
+        report.notes.append(f"There is no plan {rank:,}, so plan {last} is shown.")
+    return report.plans[min(rank, last) - 1]
 
 
 def _finish(work: Search | Sweep, label: str) -> None:

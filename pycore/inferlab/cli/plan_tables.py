@@ -13,15 +13,18 @@ _LIMITS = {"ttft": "TTFT", "tpot": "TPOT", "queue": "queue", "memory": "memory"}
 _LAUNCH = {"vllm": "With vLLM", "sglang": "With SGLang", "bench": "Measure one replica"}
 
 
-def print_report(report: Report, rank: int, curve: LoadCurve | None, simulate: list[str]) -> None:
-    """`rank` is the plan to give in full, and `simulate` the start of the line that repeats it."""
+def print_report(
+    report: Report, plan: Plan | None, curve: LoadCurve | None, simulate: list[str]
+) -> None:
+    """`plan` is given in full, and `simulate` the start of the line that repeats it."""
     print_table(f"{report.model}, {report.basis} basis", _question(report))
-    if report.plans:
+    if plan:
         _print_ranking(report)
-        plan = report.plans[rank - 1]
-        print_table(f"Plan {rank}: {plan.title} ({plan.settings})", _details(report, plan))
+        is_ranked = plan in report.plans
+        name = f"Plan {report.plans.index(plan) + 1}" if is_ranked else "The cautious plan"
+        print_table(f"{name}: {plan.title} ({plan.settings})", _details(report, plan))
         if curve:
-            _print_sweep(rank, curve)
+            _print_sweep(name, curve)
         lines = {title: plan.launch[key] for key, title in _LAUNCH.items()}
         lines["Simulate it"] = shlex.join([*simulate, *plan.simulate_args])
         for title, line in lines.items():
@@ -29,7 +32,8 @@ def print_report(report: Report, rank: int, curve: LoadCurve | None, simulate: l
         print()
         print_notes([*plan.notes, *plan.launch_notes])
     elif report.blocker:
-        print(f"No plan meets the targets. {report.blocker.why}\n")
+        print(f"No plan meets the targets. {report.blocker.why}")
+        print("--max-context sets that limit.\n" if report.blocker.limit == "context" else "")
     print_notes(report.notes)
     print("\nAssumptions:", *(f"- {each}" for each in report.assumptions), sep="\n")
 
@@ -85,7 +89,8 @@ def _print_ranking(report: Report) -> None:
     if (plan := report.cautious) and report.slowdown:
         print(
             f"+ The cheapest that passes if steps take {number(report.slowdown)} times as long, "
-            f"the bad end of the error:\n  {plan.title} ({plan.settings})."
+            f"the bad end of the error:\n  {plan.title} ({plan.settings}). --show cautious has "
+            "more."
         )
     print()
 
@@ -151,7 +156,7 @@ def _details(report: Report, plan: Plan) -> Iterator[tuple[str, str]]:
         )
 
 
-def _print_sweep(rank: int, curve: LoadCurve) -> None:
+def _print_sweep(name: str, curve: LoadCurve) -> None:
     rows = [
         (
             f"{number(point.load)}×",
@@ -167,4 +172,4 @@ def _print_sweep(rank: int, curve: LoadCurve) -> None:
         for point in curve.points
     ]
     header = ("Load", "Requests/s", "p90 TTFT", "p90 TPOT", "Peak KV", "")
-    print_table(f"Plan {rank} under less and more load", rows, header)
+    print_table(f"{name} under less and more load", rows, header)

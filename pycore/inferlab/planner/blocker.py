@@ -19,8 +19,8 @@ def nothing_fits(problem: Problem) -> Blocker:
         return Blocker(
             "context",
             f"{counted(over, 'request')} would be rejected by any deployment: the longest has "
-            f"{longest:,} tokens, and the context limit is {problem.context_limit:,}. Raise the "
-            "limit if the model allows it, or leave those requests out.",
+            f"{longest:,} tokens, and the context limit is {problem.context_limit:,}. To plan for "
+            f"them all the same, set the context limit to {longest:,}. Otherwise, leave them out.",
         )
     narrowest = deploy(model, weights=weight_formats(scenario, model)[-1], basis=scenario.basis)
     return Blocker(
@@ -49,7 +49,8 @@ def nearest_candidate(problem: Problem) -> Candidate:
 def missed(problem: Problem, nearest: Plan, limit: Limit) -> Blocker:
     slo = problem.slo
     start = f"The nearest, {nearest.title} ({nearest.settings}),"
-    cap = f"That is as many as the limit of {counted(problem.scenario.max_gpus, 'GPU')} allows."
+    most = counted(problem.scenario.max_gpus, "GPU")
+    cap = f"It has all the replicas that fit in {most}, the most allowed."
     if limit not in ("ttft", "tpot"):
         what = "cannot keep up, so its queue grows" if limit == "queue" else "rejects requests"
         return Blocker(limit, f"{start} {what}. {cap}", nearest=nearest)

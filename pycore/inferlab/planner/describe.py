@@ -35,6 +35,12 @@ def _served_context(build: Build, longest: int) -> int:
     return max(longest, min(2 ** ceil(log2(1.25 * longest)), half_a_pool) - 1)
 
 
+def _context_limit(problem: Problem) -> int | None:
+    """The user's, but past the model's own only if the traffic needs that."""
+    asked, own = problem.scenario.max_context_tokens, problem.model.context_limit
+    return min(asked, own) if asked and own and problem.demand.longest <= own else asked
+
+
 def describe(
     problem: Problem, candidate: Candidate, replicas: int, how: Verdict | Estimate
 ) -> Plan:
@@ -70,6 +76,7 @@ def describe(
         replace(config, replicas=replicas),
         model_id=scenario.model_id,
         max_context_tokens=_served_context(build, demand.longest),
+        context_limit=_context_limit(problem),
         input_tokens=demand.mean_input,
         output_tokens=max(1, demand.mean_output),
         requests_per_s=rate,

@@ -40,6 +40,7 @@ def launch_lines(
     *,
     model_id: str | None = None,
     max_context_tokens: int,
+    context_limit: int | None = None,
     input_tokens: float,
     output_tokens: float,
     requests_per_s: float,
@@ -47,6 +48,7 @@ def launch_lines(
     """`requests_per_s` is for all of `config.replicas`; the benchmark sends one replica's share.
 
     `model_id` is a Hugging Face id or a folder. A catalog model needs none.
+    `context_limit` takes the place of the model's own.
     """
     require_positive(
         context=max_context_tokens,
@@ -58,7 +60,7 @@ def launch_lines(
     prompt, answer = max(1, round(input_tokens)), max(1, round(output_tokens))
     # One spare: SGLang cuts short an answer that would fill the context exactly.
     context = max(ceil(max_context_tokens), prompt + answer) + 1
-    context = min(context, deployment.model.context_limit or context)
+    context = min(context, context_limit or deployment.model.context_limit or context)
     rate = requests_per_s / config.replicas
     bench: Flags = {
         "--model": model,
@@ -86,13 +88,15 @@ def launch_lines(
 
 
 def _about_context(deployment: Deployment, context: int) -> list[str]:
-    if context == deployment.model.context_limit:
+    own = deployment.model.context_limit
+    if context == own:
         return []
-    return [
-        f"The context of {context:,} tokens just holds the longest request in this traffic, and "
-        "the "
-        "server will refuse a longer one. Raise it to the longest that you mean to accept."
-    ]
+    if own and context > own:
+        return [
+            f"The context of {context:,} tokens is past the model's own {own:,}. Extend that in "
+            "its config first, as with YaRN, if its publisher allows."
+        ]
+    return [f"The server will refuse requests of over {context:,} tokens. Raise that if need be."]
 
 
 def _checkpoint(deployment: Deployment, model_id: str | None) -> tuple[str, list[str]]:

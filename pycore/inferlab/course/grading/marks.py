@@ -52,7 +52,8 @@ def _question(item: Item, tries: list[Try], seed: int | None) -> Mark:
     """Right if the last answer on any one set of numbers is. A typing error is not a try."""
     counted = [each for each in tries if seed in (None, each.seed)]
     if not counted:
-        return _mark("flagged", "Not on the numbers that the class code gives.", tries=tries)
+        otherwise = _question(item, tries, None)["state"]
+        return _mark("flagged", f"On the numbers that they had, it is {otherwise}.", tries=tries)
     check = registry.question(item.lesson, item.name)
     assert isinstance(check, Check)
     outcomes: list[tuple[int, bool]] = []

@@ -11,6 +11,7 @@ from inferlab.planner.demand import Demand
 from inferlab.planner.sweep import Sweep
 
 _ANY_PRICES = ApiPrices(0, 0, 0)
+_MOST_SWEPT_EARLY = 5000  # requests
 
 
 def _rebuilt(kind: Any, value: Any) -> Any:
@@ -85,10 +86,14 @@ class Desk:
         return plan is not None and has_rate and not (curve and curve.done)
 
     def sweeps_next(self, plan: Plan | None) -> bool:
-        """A sweep waits until its plan can no longer be displaced by a cheaper one."""
+        """A sweep waits until its plan can no longer be displaced by a cheaper one.
+
+        A long one would hold up the safe plan and the others, so it waits for them too.
+        """
         report = self.report()
-        is_settled = report.done or bool(plan and plan.confirmed and report.proven)
-        return is_settled and self.owes_sweep(plan)
+        is_settled = bool(plan and plan.confirmed and report.proven)
+        is_short = report.traffic.requests <= _MOST_SWEPT_EARLY
+        return (report.done or (is_settled and is_short)) and self.owes_sweep(plan)
 
     def step(self, plan: Plan | None) -> bool:
         """A little more work, with `plan` on show. False if there was none to do."""
