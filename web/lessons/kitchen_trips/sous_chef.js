@@ -1,129 +1,63 @@
-// Sampled trips as rows of plates, with the odds of each guess summed beneath them.
+// A race with and without the sous-chef; then how often each guess is served, and what k earns.
 
-import { colour, tint } from "figure/colours.js";
-import { chef, plate } from "figure/kitchen.js";
-import { firstThatFits } from "figure/labels.js";
-import { group, line, path, rect, text, times } from "figure/svg.js";
-import { race, speedupChart } from "lessons/kitchen_trips/sous_chef_payoff.js";
+import { colour } from "figure/colours.js";
+import { group, hatched, line, rect, text } from "figure/svg.js";
+import { speedupChart } from "lessons/kitchen_trips/sous_chef_payoff.js";
+import { race, RACE_HEIGHT } from "lessons/kitchen_trips/sous_chef_race.js";
 
 /**
- * @import { Race, Speedups, Trip } from "lessons/kitchen_trips/sous_chef_payoff.js"
+ * @import { Speedups } from "lessons/kitchen_trips/sous_chef_payoff.js"
+ * @import { Race, Trip } from "lessons/kitchen_trips/sous_chef_race.js"
  * @typedef {{name: string, shares: number[], total: string}} Odds How often each guess is kept.
  * @typedef {{
  *   k: number, trips: Trip[], sampled: Odds, formula: Odds, speedups: Speedups, race: Race
  * }} State
- * @typedef {{left: number, pitch: number, own: number, total: number}} Columns
  */
 
-const MIDDLE = /** @type {const} */ ("middle");
-const PERCENT = new Intl.NumberFormat("en", { style: "percent" });
-const HEADER = 76, ROW = 31;
+const PANEL = 204, BAR = { y: 46, height: 104 };
 
 /**
- * @param {number} place
- * @param {number} kept
- * @param {number} x
- * @param {number} width
- * @returns {Shape}
- */
-function guess(place, kept, x, width) {
-  const fill = place < kept ? colour.token : place === kept ? colour.stall : colour.stage;
-  const outline = { stroke: colour.stall, strokeWidth: 1, strokeDasharray: "2 2" };
-  return group(
-    { key: place, x, y: ROW - 6, scale: width / 24 },
-    plate(0, 0, 24, { fill, opacity: place > kept ? 0.35 : 1 }),
-    place === kept && path("M-2.6 -11.6l5.2 5.2m0 -5.2l-5.2 5.2", {
-      stroke: colour.stage,
-      strokeWidth: 1.6,
-    }),
-    place > kept &&
-      rect({ x: -5.5, y: -13.5, width: 11, height: 9, rx: 2, fill: "none", ...outline }),
-  );
-}
-
-/**
- * @param {Trip} trip
- * @param {number} row
- * @param {number} k
- * @param {Columns} columns
- * @returns {Shape}
- */
-function tripRow({ kept, plates }, row, k, { left, pitch, own, total }) {
-  const width = Math.min(34, 0.92 * pitch), band = { y: 2, height: ROW - 4, rx: 5 };
-  const served = tint(colour.token, 0.13);
-  return group(
-    { y: HEADER + row * ROW },
-    rect({ ...band, x: left, width: kept * pitch, fill: served }),
-    rect({ ...band, x: own - 24, width: 48, fill: served }),
-    text(`Trip ${row + 1}`, 0, ROW / 2, { size: 12, fill: colour.soft }),
-    times(k, (place) => guess(place, kept, left + (place + 0.5) * pitch, width)),
-    plate(own, ROW - 6, 34),
-    text(plates, total, ROW / 2, { anchor: "end", bold: true, size: 15, fill: colour.token }),
-  );
-}
-
-/**
- * A cell for each guess, filled as far as the share of trips that keep it.
- * @param {Odds} odds
- * @param {number} y
- * @param {Columns} columns
- * @returns {Shape}
- */
-function oddsRow({ name, shares, total: sum }, y, { left, pitch, own, total }) {
-  const height = 28, style = { size: 12, anchor: MIDDLE };
-  /** @type {(share: number, x: number, width: number, key: string | number) => Shape} */
-  const cell = (share, x, width, key) =>
-    group(
-      { key, x },
-      rect({ x: 0, y: 0, width, height, rx: 2, fill: tint(colour.token, 0.08) }),
-      rect({
-        x: 0,
-        y: (1 - share) * height,
-        width,
-        height: share * height,
-        rx: 2,
-        fill: tint(colour.token, 0.42),
-      }),
-      width > 26 &&
-        text(firstThatFits([PERCENT.format(share)], width, style), width / 2, height / 2, style),
-    );
-  return group(
-    { y },
-    text(name, 0, height / 2, { size: 12, bold: true }),
-    shares.map((share, place) => cell(share, left + place * pitch + 1, pitch - 2, place)),
-    cell(1, own - 24, 48, "own"),
-    text(sum, total, height / 2, { anchor: "end", bold: true, size: 15 }),
-  );
-}
-
-/**
+ * A column for each plate of a trip, filled as far as the share of trips that serve it.
  * @param {State} state
  * @param {number} width
- * @param {boolean} narrow
  * @returns {Shapes}
  */
-function trips({ k, trips, sampled, formula }, width, narrow) {
-  const left = narrow ? 68 : 78, own = width - (narrow ? 66 : 84), right = own - (narrow ? 30 : 42);
-  const columns = { left, pitch: (right - left) / k, own, total: width - 1 };
-  const centre = (left + right) / 2, foot = HEADER + trips.length * ROW + 6;
-  const note = { size: 12, fill: colour.soft };
+function odds({ k, sampled, formula }, width) {
+  const left = 66, pitch = (width - left - 38) / (k + 1), isTight = pitch < 36;
+  const style = { size: isTight ? 11 : 12, anchor: /** @type {const} */ ("middle") };
+  const quiet = { size: 12, fill: colour.soft }, foot = BAR.y + BAR.height;
+  /** @type {(share: number) => string} */
+  const percent = (share) =>
+    share === 1 && pitch < 24 ? "all" : `${Math.round(100 * share)}${isTight ? "" : "%"}`;
+  const wide = Math.min(56, 0.8 * pitch);
   return [
-    chef(centre - 56, 54, 36),
-    text("Sous-chef", centre - 38, 30, { bold: true }),
-    text("draft model", centre - 38, 46, note),
-    path(`M${left} 73v-7H${centre - 38}M${centre + 38} 66H${right}v7`, { stroke: colour.faint }),
-    text(`guesses ${k}`, centre, 66, { ...note, anchor: MIDDLE }),
-    chef(own, 54, 54),
-    !narrow && text("Head chef", own - 22, 30, { bold: true, anchor: "end" }),
-    !narrow && text("uses the big model", own - 22, 46, { ...note, anchor: "end" }),
-    text("adds 1", own, 66, { ...note, anchor: MIDDLE }),
-    text("Plates", width - 1, 66, { ...note, anchor: "end" }),
-    trips.map((trip, row) => tripRow(trip, row, k, columns)),
-    line(0, foot, width, foot),
-    text("How often each plate is served", left, foot + 14, note),
-    text("Sum", width - 1, foot + 14, { ...note, anchor: "end" }),
-    oddsRow(sampled, foot + 27, columns),
-    oddsRow(formula, foot + 59, columns),
+    text(`How often each plate is served${isTight ? ", in %" : ""}`, 0, 9, { bold: true }),
+    text("Guess", 0, 34, quiet),
+    formula.shares[k - 1] < 1 && text("binned", 0, BAR.y + 12, { ...quiet, fill: colour.stall }),
+    text("served", 0, foot - 10, { ...quiet, fill: colour.token }),
+    text("Sum", width, foot - 10, { ...quiet, anchor: "end" }),
+    [1, ...formula.shares].map((share, key) => {
+      const lost = (1 - share) * BAR.height, bar = { x: -wide / 2, width: wide };
+      return group(
+        { key, x: left + (key + 0.5) * pitch },
+        text(key || "own", 0, 34, { ...style, fill: colour.soft }),
+        lost > 2 && hatched({ ...bar, y: BAR.y, height: lost - 2 }),
+        rect({ ...bar, y: BAR.y + lost, height: BAR.height - lost, rx: 2, fill: colour.token }),
+      );
+    }),
+    [formula, sampled].map(({ name, shares, total }, row) => {
+      const y = foot + 15 + 21 * row, fill = row ? colour.soft : colour.ink;
+      return [
+        text(name, 0, y, { size: 12, fill }),
+        [1, ...shares].map((share, i) =>
+          text(percent(share), left + (i + 0.5) * pitch, y, {
+            ...style,
+            fill,
+          })
+        ),
+        text(total, width, y, { anchor: "end", bold: true, fill }),
+      ];
+    }),
   ];
 }
 
@@ -132,18 +66,17 @@ function trips({ k, trips, sampled, formula }, width, narrow) {
  * @returns {Picture}
  */
 export default function draw({ state, width, narrow }) {
-  const split = narrow ? width : Math.round(0.6 * width), tall = 358;
+  const split = narrow ? width : Math.round(0.56 * width), top = RACE_HEIGHT + 12;
   const chart = narrow
-    ? { x: 0, y: tall + 14, width, height: 230 }
-    : { x: split + 36, y: 4, width: width - split - 36, height: tall - 4 };
-  const raceTop = chart.y + chart.height + 10;
+    ? { x: 0, y: top + PANEL + 6, width: width - 5, height: PANEL }
+    : { x: split + 36, y: top, width: width - split - 41, height: PANEL };
   return {
-    height: raceTop + 116,
+    height: chart.y + PANEL,
     shapes: [
-      group({}, trips(state, split, narrow)),
+      group({ key: "race" }, race(state.race, state.trips, state.k, width, narrow)),
+      line(0, top - 7, width, top - 7, { stroke: colour.grid }),
+      group({ key: "odds", y: top }, odds(state, split)),
       speedupChart(state.speedups, state.k, chart),
-      line(0, raceTop, width, raceTop, { stroke: colour.grid }),
-      group({ y: raceTop }, race(state.race, state.trips, state.k, width)),
     ],
   };
 }

@@ -1,16 +1,10 @@
-// What the guesses earn: speed-up against k, and a race with the head chef alone.
+// What the guesses earn: speed-up against k.
 
 import { curve, marker, plot } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
-import { plate } from "figure/kitchen.js";
 import { circle, group, line, rect, text, times } from "figure/svg.js";
 
-/**
- * @typedef {{kept: number, plates: number}} Trip
- * @typedef {{curve: number[], free: number[], best: number, label: string}} Speedups By k, from 0.
- * @typedef {{guess: number, trip: number, plainTrips: number, helped: string, alone: string}} Race
- *   Times are in plain trips.
- */
+/** @typedef {{curve: number[], free: number[], best: number, label: string}} Speedups By k, from 0. */
 
 /**
  * @param {Speedups} speedups
@@ -35,7 +29,7 @@ export function speedupChart({ curve: speedups, free, best, label }, k, box) {
     rect({ ...area, y: y(1), height: bottom - y(1), fill: tint(colour.stall, 0.12) }),
     axes,
     line(area.x, y(1), right, y(1), { key: "even", stroke: colour.stall, strokeDasharray: "4 3" }),
-    text("a loss", area.x + 6, bottom - 9, { size: 12, fill: colour.stall }),
+    bottom - y(1) > 15 && text("a loss", area.x + 6, bottom - 9, { size: 12, fill: colour.stall }),
     curve(free.map((each, i) => [x(i), y(each)]), {
       stroke: colour.faint,
       strokeWidth: 1.5,
@@ -48,55 +42,14 @@ export function speedupChart({ curve: speedups, free, best, label }, k, box) {
     curve(speedups.map((each, i) => [x(i), y(each)]), { stroke: colour.token }),
     speedups.map((each, i) => circle({ cx: x(i), cy: y(each), r: 3, fill: colour.token })),
     marker(x(k), here, fill),
-    text(label, Math.min(x(k) + 20, right - 18), here + (bottom - here > 48 ? 19 : -19), {
-      ...strong,
-      fill,
-    }),
-  );
-}
-
-/**
- * The sampled trips again, to scale, above the plain trips that would fit in the same time.
- * @param {Race} race
- * @param {Trip[]} trips
- * @param {number} k
- * @param {number} width
- * @returns {Shapes}
- */
-export function race({ guess, trip, plainTrips, helped, alone }, trips, k, width) {
-  const unit = width / (trips.length * trip), gap = Math.min(2, unit / 5);
-  const fullest = Math.max(...trips.map(({ plates }) => plates));
-  const size = Math.min(20, unit, (trip * unit - 4) / fullest);
-  /** @type {(start: number, y: number) => Shape} */
-  const haul = (start, y) =>
-    rect({ x: start * unit, y, width: unit - gap, height: 9, rx: 2, fill: colour.weights });
-  /** @type {(end: number, count: number, y: number) => Shapes} */
-  const served = (end, count, y) =>
-    times(count, (i) => plate(end * unit - gap - (i + 0.5) * size, y - 2, 0.94 * size));
-  /** @type {(name: string, score: string, y: number) => Shapes} */
-  const title = (name, score, y) => [
-    text(name, 0, y, { size: 12, fill: colour.soft }),
-    text(score, width, y, { anchor: "end", bold: true, fill: colour.token }),
-  ];
-  return [
-    title("Those six trips, timed to scale", helped, 17),
-    trips.map(({ plates }, i) =>
-      group(
-        { key: i },
-        times(k, (place) =>
-          rect({
-            key: "guess",
-            x: (i * trip + place * guess) * unit,
-            y: 44,
-            width: 0.8 * guess * unit,
-            height: 9,
-            fill: colour.compute,
-          })),
-        haul(i * trip + k * guess, 44),
-        served((i + 1) * trip, plates, 44),
-      )
+    text(
+      label,
+      Math.min(x(k) + 30, right - 18),
+      here + (speedups[k] > 1 && bottom - here > 30 ? Math.min(14, y(1) - here - 8) : -19),
+      {
+        ...strong,
+        fill,
+      },
     ),
-    title("No sous-chef, in the same time", alone, 74),
-    group({}, times(plainTrips, (i) => [haul(i, 101), served(i + 1, 1, 101)])),
-  ];
+  );
 }
