@@ -1,18 +1,15 @@
-// Three places for the weights, and five devices that glide to wherever they are sent.
+// Three places for the weights, and five devices, each with a lead to plug into one of them.
 
 import { colour, tint } from "figure/colours.js";
 import { paragraph } from "figure/labels.js";
 import { circle, group, path, rect, text } from "figure/svg.js";
+import { dropWire } from "figure/tokens.js";
 import { BOARD, circuitBoard, SPOTS } from "lessons/kitchen_other/circuit_board.js";
+import { HOMES, KITCHEN, kitchen } from "lessons/kitchen_other/home_kitchens.js";
 
 /** @typedef {{name: string, label: string, place: string, isRight?: boolean, clues?: string[]}} Card */
 
 const MIDDLE = /** @type {const} */ ("middle");
-const PLACES = {
-  SRAM: "On the chip. The fastest, but only megabytes.",
-  HBM: "In the package. Fast, roomy and costly.",
-  LPDDR: "On the board. Slower, frugal, and shared.",
-};
 /** @type {Record<string, string>} Outlines, 40 pixels wide. */
 const ICONS = {
   gpu:
@@ -23,96 +20,97 @@ const ICONS = {
   tpu: "M10 28a8 8 0 0 1-1-16 11 11 0 0 1 21-1 8.5 8.5 0 0 1 0 17z",
 };
 
+/** @type {(card: Card) => string} */
+const toneOf = ({ isRight }) =>
+  isRight === undefined ? colour.ink : isRight ? colour.compute : colour.stall;
+
 /**
  * @param {Card} card
- * @param {number} x
- * @param {number} y
+ * @param {number} room
  * @param {boolean} isWide Words go beside the icon, and not under it.
- * @returns {Shape}
+ * @returns {Shapes}
  */
-function device({ name, label, isRight, clues }, x, y, isWide) {
-  const stroke = isRight === undefined ? colour.ink : isRight ? colour.compute : colour.stall;
+function device(card, room, isWide) {
+  const { name, label, isRight, clues } = card, stroke = toneOf(card);
   const words = isWide ? { size: 12 } : { size: 11, anchor: MIDDLE };
-  const left = isWide ? -68 : -20, [wordsX, wordsY] = isWide ? [-24, clues ? 4 : 16] : [0, 41];
-  return group(
-    { key: name, x, y },
-    group({ x: left }, path(ICONS[name], { stroke, strokeWidth: 1.8, fill: colour.panel })),
-    text(label, wordsX, wordsY, { ...words, fill: stroke }),
-    clues &&
-      (isWide ? clues : [clues.join(", ")]).map((clue, i) =>
-        text(clue, wordsX, wordsY + 14 * (i + 1), { ...words, size: 11, fill: colour.soft })
-      ),
+  const [x, y] = isWide ? [27, clues ? 4 : 16] : [0, 42];
+  const lines = paragraph(label, x, y, room, { ...words, fill: stroke });
+  return [
+    group({ x: -20 }, path(ICONS[name], { stroke, strokeWidth: 1.8, fill: colour.panel })),
+    lines,
+    clues?.map((clue, i) =>
+      text(clue, x, y + 14.5 * (i + lines.length), { ...words, size: 11, fill: colour.soft })
+    ),
     clues && group(
-      { x: left + 4, y: 2 },
+      { x: -16, y: 2 },
       circle({ r: 7, fill: stroke }),
       path(isRight ? "M-3 0l2 3 4-6" : "M-3 -3l6 6M3 -3l-6 6", {
         stroke: colour.stage,
         strokeWidth: 2,
       }),
     ),
-  );
+  ];
+}
+
+/** @type {(card: Card, from: number[], to: number[]) => Shapes} */
+function lead(card, [x, y], [plugX, plugY]) {
+  const stroke = card.place === "unsorted" ? colour.soft : toneOf(card);
+  const strokeDasharray = card.isRight === false ? "4 5" : undefined;
+  return [
+    dropWire(x, y, plugX, plugY + 10, { key: card.name, stroke, strokeWidth: 2, strokeDasharray }),
+    group(
+      { key: `plug ${card.name}`, x: plugX, y: plugY },
+      path("M-6 0h12v6l-3 5h-6l-3-5zM-3 0v-5M3 0v-5", { fill: stroke, stroke, strokeWidth: 1.5 }),
+      card.place === "unsorted" && text("?", 13, 3, { bold: true, fill: colour.soft }),
+    ),
+  ];
 }
 
 /**
  * @param {View<unknown, {cards: Card[]}>} view
  * @returns {Picture}
  */
-export default function draw({ state: { cards }, width }) {
-  const isWide = width > 880, column = width / 3, scale = Math.min(1.1, width / BOARD.width);
-  const left = isWide ? width - scale * BOARD.width - 24 : (width - scale * BOARD.width) / 2;
-  const top = scale * BOARD.height + 22, heading = isWide ? 60 : 86, pitch = isWide ? 50 : 72;
-  /** @type {(place: string) => Card[]} */
-  const sentTo = (place) => cards.filter((card) => card.place === place);
-  const names = Object.keys(PLACES), across = isWide ? 2 : 1;
-  const rows = Math.max(1, ...names.map((each) => Math.ceil(sentTo(each).length / across)));
-  const floor = top + heading + rows * pitch, waiting = sentTo("unsorted");
-  /** @type {(card: Card, i: number) => [number, number]} */
-  const spot = (card, i) => {
-    const seat = sentTo(card.place).indexOf(card);
-    if (card.place !== "unsorted") {
-      const x = column * (names.indexOf(card.place) + (seat % across + 0.5) / across);
-      return [
-        isWide ? x + (seat % 2 ? 6 : 10) : x,
-        top + heading + pitch * Math.floor(seat / across),
-      ];
-    }
-    return isWide
-      ? [72, 6 + 43 * i]
-      : [column * (seat % 3 + 0.5), floor + 14 + 58 * Math.floor(seat / 3)];
-  };
+export default function draw({ state: { cards }, width, narrow }) {
+  const isWide = width > 760, column = width / 3, scale = Math.min(0.9, width / BOARD.width);
+  const left = (width - scale * BOARD.width) / 2, top = scale * BOARD.height + 16;
+  const heading = narrow ? 78 : width > 880 ? 48 : 62,
+    sockets = top + heading + KITCHEN.height + 20;
+  const row = sockets + 74, pitch = width / cards.length, names = Object.keys(HOMES);
+  /** @type {(home: number, device: number) => number} */
+  const socket = (home, device) => column * (home + 0.5) + (device - 2) * Math.min(30, column / 6);
   return {
-    height: floor + 2 + (isWide ? 0 : 60 * Math.ceil(waiting.length / 3) + 6),
+    height: row + (isWide ? 42 : narrow ? 96 : 82),
     shapes: [
       circuitBoard(left, scale),
-      Object.entries(PLACES).map(([name, words], i) => {
+      Object.entries(HOMES).map(([name, home], i) => {
         const centre = column * (i + 0.5), [x, y] = SPOTS[name].map((each) => scale * each);
-        const box = { x: column * i + 3, y: top, width: column - 6, height: floor - top };
+        const box = { x: column * i + 3, y: top, width: column - 6, height: sockets - top, rx: 8 };
+        const quiet = { anchor: MIDDLE, size: narrow ? 11 : 12, fill: colour.soft };
         return [
           path(`M${left + x} ${y}V${top - 14 + 3 * i}H${centre}V${top}`, {
             stroke: colour.ink,
             strokeWidth: 1.3,
           }),
           circle({ cx: left + x, cy: y, r: 3.5, fill: colour.ink }),
-          rect({
-            ...box,
-            rx: 8,
-            fill: tint(colour.memory, 0.08),
-            stroke: tint(colour.memory, 0.6),
-          }),
-          text(name, centre, top + 17, {
-            anchor: MIDDLE,
-            size: 15,
-            bold: true,
-            fill: colour.memory,
-          }),
-          paragraph(words, centre, top + 36, column - 18, {
-            anchor: MIDDLE,
-            size: isWide ? 12 : 11,
-            fill: colour.soft,
-          }),
+          rect({ ...box, fill: tint(colour.memory, 0.08), stroke: tint(colour.memory, 0.6) }),
+          text(name, centre, top + 16, { ...quiet, size: 15, bold: true, fill: colour.memory }),
+          paragraph(home.words, centre, top + 35, column - 18, quiet),
+          kitchen(home, centre, top + heading, column - 18),
+          cards.map((_, device) =>
+            rect({
+              ...{ x: socket(i, device) - 7, y: sockets - 8, width: 14, height: 8, rx: 2 },
+              ...{ fill: colour.stage, stroke: colour.memory },
+            })
+          ),
         ];
       }),
-      cards.map((card, i) => device(card, ...spot(card, i), isWide)),
+      cards.map((card, i) => {
+        const x = pitch * (i + (isWide ? 0.2 : 0.5)), home = names.indexOf(card.place);
+        return [
+          lead(card, [x, row], home < 0 ? [x + 12, row - 38] : [socket(home, i), sockets]),
+          group({ key: card.name, x, y: row }, device(card, pitch - 4, isWide)),
+        ];
+      }),
     ],
   };
 }

@@ -33,7 +33,7 @@ def _verdict(cards: list[dict[str, Any]]) -> tuple[str, str]:
     missed = [card["name"] for card in cards if not card.get("isRight")]
     if not missed:
         return "All in the right place.", (
-            "Read the speeds from one column to the next. The nearer the books sit to the stove, "
+            "Follow the leads, and compare the speeds. The nearer the books sit to the stove, "
             "the faster they can be hauled, and the less room or the more money that takes."
         )
     device = DEVICES[KITCHENS[missed[0]][0]]
@@ -71,12 +71,16 @@ def compute(submit: bool, **places: str) -> Run:
 FIGURE = Figure(
     kind="calculator",
     title="Where does each kitchen keep its recipe books?",
-    blurb="Send each one to the chip, the package or the board. Then check.",
+    blurb="Plug each one into the chip, the package or the board. Then check.",
     inputs=(
         *(Choice(name, label, _PLACES, "unsorted") for name, (_, label) in KITCHENS.items()),
         Submit("submit", "Check my answers"),
     ),
-    legend={"compute": "The stove (compute)", "memory": "Memory"},
+    legend={
+        "compute": "The stove (compute)",
+        "memory": "Memory, and its wires",
+        "weights": "Recipe books",
+    },
     basis="A sketch: not any one device",
     compute=compute,
 )
