@@ -65,6 +65,21 @@ def test_skipping_the_rescale_spoils_every_row_whose_maximum_comes_late():
         assert ("wrong" in last["headline"]) == (np.argmax(last["state"]["scores"]) >= 3)
 
 
+@pytest.mark.parametrize(("tile", "context"), [(128, 4096), (96, 512), (16, 8192)])
+@pytest.mark.parametrize("causal", [True, False])
+def test_each_strip_adds_up_to_its_traffic(tile, context, causal):
+    result = run(LESSON, "tile_traffic", tile=tile, context=context, causal=causal)
+    strips, shown = result["scene"]["strips"], readouts(result["frames"][0])
+    totals = [size(sum(part for _, part in strip["parts"])) for strip in strips]
+    assert totals == [shown["Naive traffic"], shown["Tiled traffic"], shown["Least possible"]]
+
+
+def test_twice_the_prompt_nearly_quadruples_all_but_the_least_traffic():
+    strips = run(LESSON, "tile_traffic", causal=False)["scene"]["strips"]
+    # 2 × (128 + 8,192) ÷ (128 + 4,096), and 2 × (1 + 64) ÷ (1 + 32).
+    assert [strip["growth"] for strip in strips] == ["3.9×", "3.9×", "2×"]
+
+
 def test_a_tile_can_be_too_small_to_pay_or_too_large_to_fit():
     def frame(tile):
         return run(LESSON, "tile_traffic", tile=tile, causal=False)["frames"][0]

@@ -1,69 +1,66 @@
-// The tiles over the scores, what one of them takes of SRAM, and two charts of the traffic.
+// The tiles over the scores, one of them on the chip, and all that crosses the bus as a result.
 
-import { compact, curve, marker, plot, scale } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
 import { firstThatFits } from "figure/labels.js";
-import { clamp, group, hatched, line, path, rect, text, times } from "figure/svg.js";
+import { group, hatched, path, rect, text, times } from "figure/svg.js";
+import { crossings, otherTiles } from "lessons/m05_kernels/tile_crossings.js";
 import { TONES } from "lessons/m05_kernels/tones.js";
 
 /**
- * @import { Axis } from "figure/charts.js"
- * @typedef {[at: number, naive: number, tiled: number, least: number]} Point
- * @typedef {{parts: [string, number][], held: number, room: number, words: string}} Chip
+ * @typedef {[name: string, bytes: number]} Part
+ * @typedef {{parts: Part[], held: number, room: number, words: string}} Chip
+ * @typedef {{name: string, parts: Part[], size: string, growth: string}} Strip
  * @typedef {{
- *   tile: number, tokens: number, causal: boolean, tiled: number, byTile: Point[],
- *   byLength: Point[], largestTile: number, chip: Chip
+ *   tile: number, tokens: number, causal: boolean, strips: Strip[], difference: string,
+ *   byTile: [tile: number, shareOfNaive: number][], largestTile: number, chip: Chip
  * }} Scene
  */
 
-const QUIET = { size: 12, fill: colour.soft };
+const QUIET = { size: 12, fill: colour.soft }, TOP = 44;
 
-/** @type {(bytes: number) => string} */
-function inBytes(bytes) {
-  const power = Math.floor(Math.log10(bytes) / 3 + 1e-9);
-  return `${Math.round(bytes / 1000 ** power)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+/** @type {(chip: Chip, side: number) => number[]} The sides of the SRAM and of its load. */
+function sides({ held, room }, side) {
+  const unit = side / Math.sqrt(Math.max(1.15 * room, held));
+  return [room, held].map((bytes) => unit * Math.sqrt(bytes));
 }
 
 /**
+ * The SRAM and what a tile needs of it, as two squares whose areas are to scale.
  * @param {Chip} chip
- * @param {number} width
+ * @param {number} side
  * @returns {Shapes}
  */
-function sram({ parts, held, room, words }, width) {
-  const x = scale({ from: 0, to: Math.max(1.25 * room, held) }, 2, width - 2), isOver = held > room;
-  let used = 0;
+function sram(chip, side) {
+  const { parts, held, room, words } = chip, [wall, load] = sides(chip, side), isOver = held > room;
+  const scores = load * parts[4][1] / held, label = { bold: true, fill: colour.stage };
+  const pins = times(
+    9,
+    (i) => `M${(i + 1) * wall / 10} ${side}v6M0 ${side - (i + 1) * wall / 10}h-6`,
+  );
+  const outline = { x: 0, y: side - wall, width: wall, height: wall, rx: 3 };
   return [
-    text("One multiprocessor's SRAM", 0, 9, { bold: true, fill: colour.memory }),
-    text(words, Math.max(x(room), Math.min(width - 2, 330)), 9, {
+    text(side < 170 ? "On the chip: SRAM" : "One multiprocessor's SRAM", -6, 9 - TOP, {
       bold: true,
-      anchor: "end",
-      fill: isOver ? colour.stall : colour.ink,
     }),
-    rect({
-      x: 1,
-      y: 22,
-      width: x(room),
-      height: 44,
-      rx: 4,
-      fill: tint(colour.memory, 0.14),
-      stroke: colour.memory,
-    }),
-    parts.map(([name, bytes]) => {
-      const left = x(used) + 2,
-        long = x(used += bytes) - left,
-        style = { bold: true, fill: colour.stage };
-      return [
-        rect({ x: left, y: 26, width: long, height: 36, rx: 2, fill: TONES[name] }),
-        text(firstThatFits([name], long - 2, style), left + long / 2, 44, {
-          ...style,
-          anchor: "middle",
-        }),
-      ];
+    text(words, -6, 26 - TOP, { ...QUIET, fill: isOver ? colour.stall : colour.soft }),
+    path(pins.join(""), { stroke: colour.memory, strokeWidth: 2 }),
+    rect({ ...outline, fill: tint(colour.memory, 0.14) }),
+    parts.map(([name], i) => {
+      const box = i < 4
+        ? { x: i * load / 4, y: side - load + scores, width: load / 4, height: load - scores }
+        : { x: 0, y: side - load, width: load, height: scores };
+      const shown = box.height > 14 ? firstThatFits([name], box.width, label) : "";
+      return group(
+        { key: name },
+        rect({ ...box, rx: 2, fill: TONES[name], stroke: colour.stage }),
+        text(shown, box.x + box.width / 2, box.y + box.height / 2, { ...label, anchor: "middle" }),
+      );
     }),
     isOver && [
-      hatched({ x: x(room), y: 66, width: x(held) - x(room), height: 9 }),
-      line(x(room), 19, x(room), 76, { stroke: colour.stall, strokeWidth: 2.5 }),
-    ],
+      { x: 0, y: side - load, width: load, height: load - wall },
+      { x: wall, y: side - wall, width: load - wall, height: wall },
+    ].map((box) => [rect({ ...box, fill: colour.stage, fillOpacity: 0.45 }), hatched(box)]),
+    rect({ ...outline, key: "wall", fill: "none", stroke: colour.memory, strokeWidth: 3 }),
   ];
 }
 
@@ -71,9 +68,10 @@ function sram({ parts, held, room, words }, width) {
  * The scores, cut into tiles. One tile of queries is lit, with the keys that it reads.
  * @param {Scene} scene
  * @param {number} side
+ * @param {number} chipX Where the chip is, to which one tile is magnified.
  * @returns {Shapes}
  */
-function tiling({ tile, tokens, causal }, side) {
+function tiling({ tile, tokens, causal, chip }, side, chipX) {
   const count = Math.ceil(tokens / tile),
     lit = Math.floor(0.65 * count),
     step = side * tile / tokens;
@@ -85,10 +83,14 @@ function tiling({ tile, tokens, causal }, side) {
     reach = causal ? at(lit + 1) : side;
   return [
     text(
-      `${count.toLocaleString("en")} × ${count.toLocaleString("en")} tiles of scores`,
+      `${count.toLocaleString("en")} × ${count.toLocaleString("en")} ${
+        side < 200 ? "tiles" : "tiles of scores"
+      }`,
       -14,
-      -35,
-      QUIET,
+      9 - TOP,
+      {
+        bold: true,
+      },
     ),
     rect({ x: 0, y: 0, width: side, height: side, fill: tint(colour.grid, 0.6) }),
     path(`M0 0${causal ? stairs : `H${side}V${side}`}H0z`, {
@@ -107,71 +109,20 @@ function tiling({ tile, tokens, causal }, side) {
     rect({ ...band, x: -14, width: 9, fill: TONES.Q }),
     rect({ x: 0, y: -14, width: side, height: 9, fill: tint(TONES.K, 0.25) }),
     rect({ x: 0, y: -14, width: reach, height: 9, fill: TONES.K }),
-    text("Solid: one tile of queries, and", -14, side + 17, QUIET),
-    text("the keys and values it reads", -14, side + 33, QUIET),
-  ];
-}
-
-/**
- * @param {Box} box
- * @param {Point[]} points
- * @param {Axis} across
- * @param {string} title
- * @param {[at: number, bytes: number]} here
- * @param {number} [wall] Beyond it, a tile does not fit.
- * @returns {Shapes}
- */
-function chart(box, points, across, title, here, wall) {
-  const all = points.flatMap((point) => point.slice(1));
-  const up = { from: Math.min(...all) / 2.5, to: 2 * Math.max(...all), log: true, format: inBytes };
-  const { x, y, axes, area } = plot({ ...box, x: box.x + 12, width: box.width - 12 }, across, {
-    ...up,
-    title,
-  });
-  const [naive, tiled, least] = [1, 2, 3].map((i) => points.map((p) => [x(p[0]), y(p[i])]));
-  const label = { size: 12, bold: true }, right = area.x + area.width, spot = wall ? 4 : 6;
-  const isBelow = tiled[spot][1] > naive[spot][1], anchor = wall ? "start" : "end";
-  return [
-    axes,
-    path(`M${[...tiled, ...least.toReversed()].join("L")}z`, { fill: colour.kv, fillOpacity: 0.1 }),
-    !!wall && [
-      group({ opacity: 0.5 }, hatched({ ...area, x: x(wall), width: right - x(wall) })),
-      text("too big", right, area.y - 8, { ...label, anchor: "end", fill: colour.stall }),
-    ],
-    curve(naive, { stroke: colour.attention }),
-    curve(least, { stroke: colour.memory, strokeDasharray: "2 6" }),
-    curve(tiled, { stroke: colour.kv }),
-    wall
-      ? [
-        text("naive", x(wall) - 5, naive[0][1] - 10, {
-          ...label,
-          anchor: "end",
-          fill: colour.attention,
-        }),
-        text("tiled", tiled[1][0], tiled[1][1] + 22, {
-          ...label,
-          anchor: "middle",
-          fill: colour.kv,
-        }),
-      ]
-      : [
-        text("naive", naive[spot][0] + (isBelow ? -8 : 8), naive[spot][1] + (isBelow ? -8 : 12), {
-          ...label,
-          anchor: isBelow ? "end" : "start",
-          fill: colour.attention,
-        }),
-        text("tiled", tiled[spot][0] + (isBelow ? 8 : -8), tiled[spot][1] + (isBelow ? 12 : -8), {
-          ...label,
-          anchor: isBelow ? "start" : "end",
-          fill: colour.kv,
-        }),
-      ],
-    text("least possible", wall ? area.x + 4 : right, least[wall ? 0 : 5][1] + 13, {
-      ...label,
-      anchor,
-      fill: colour.memory,
+    path(
+      `M${at(lit + 1)} ${band.y}L${chipX} ${side - sides(chip, side)[1]}V${side}` +
+        `L${at(lit + 1)} ${band.y + band.height}z`,
+      { key: "zoom", fill: colour.ink, fillOpacity: 0.12 },
+    ),
+    rect({
+      ...band,
+      key: "tile",
+      x: at(lit),
+      width: band.height,
+      fill: "none",
+      stroke: colour.ink,
     }),
-    marker(clamp(x(here[0]), area.x, right), y(here[1]), colour.kv, "here"),
+    text("Solid: one tile of queries, and the K and V that it reads", -14, side + 20, QUIET),
   ];
 }
 
@@ -180,40 +131,18 @@ function chart(box, points, across, title, here, wall) {
  * @returns {Picture}
  */
 export default function draw({ scene, width, narrow }) {
-  const { byTile, byLength } = scene, top = 96, side = narrow ? 180 : 196, wide = (width - 250) / 2;
-  const [first, second] = [0, 1].map((i) =>
-    narrow
-      ? { x: 0, y: top + 280 + i * 240, width, height: 230 }
-      : { x: 236 + i * (wide + 14), y: top, width: wide, height: 284 }
-  );
-  /** @type {(points: Point[], title: string) => Axis} */
-  const axis = (points, title) => {
-    const ticks = points.map(([at]) => at).filter((at) => Number.isInteger(Math.log2(at)));
-    const format = (/** @type {number} */ at) => at < 1024 ? String(at) : `${compact(at / 1024)}K`;
-    return { from: ticks[0], to: Math.max(...ticks), log: true, ticks, format, title };
-  };
+  const side = narrow ? Math.min(200, (width - 46) / 2) : Math.min(216, 0.25 * width);
+  const chipX = side + (narrow ? 28 : 52), right = chipX + side + 46, foot = TOP + side + 42;
+  const ladder = narrow
+    ? { x: 0, y: foot + 190, width, height: 190 }
+    : { x: right, y: 0, width: width - right, height: foot - 14 };
   return {
-    height: second.y + second.height + 2,
+    height: narrow ? ladder.y + ladder.height : foot + 156,
     shapes: [
-      group({ key: "sram" }, sram(scene.chip, width)),
-      group(
-        { key: "tiling", x: narrow ? (width - side) / 2 : 15, y: top + 44 },
-        tiling(scene, side),
-      ),
-      group(
-        { key: "byTile" },
-        chart(first, byTile, axis(byTile, "Tile size"), "Traffic, for this prompt", [
-          scene.tile,
-          scene.tiled,
-        ], scene.largestTile),
-      ),
-      group(
-        { key: "byLength" },
-        chart(second, byLength, axis(byLength, "Prompt tokens"), "Traffic, for this tile", [
-          scene.tokens,
-          scene.tiled,
-        ]),
-      ),
+      group({ key: "tiling", x: 15, y: TOP }, tiling(scene, side, chipX)),
+      group({ key: "sram", x: 15 + chipX, y: TOP }, sram(scene.chip, side)),
+      group({ key: "others", x: ladder.x, y: ladder.y }, otherTiles(scene, ladder)),
+      group({ key: "crossings", y: foot }, crossings(scene, width, narrow)),
     ],
   };
 }

@@ -1,6 +1,7 @@
 """Traffic against tile size and against length, and the SRAM that limits the tile."""
 
 from math import ceil
+from typing import Any
 
 from inferlab.catalog.formats import BF16
 from inferlab.course.figure import Figure, Frame, Readout, Run, Snippet
@@ -11,6 +12,7 @@ from inferlab.sizing.occupancy import SM_SHARED_BYTES
 from inferlab.wording import counted, number, size
 
 _TILES = (16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
+_MOST_DRAWN_READS = 128
 
 
 def _largest_tile(head_dim: int) -> int:
@@ -39,30 +41,61 @@ def _story(context: int, head_dim: int, tile: int, causal: bool) -> tuple[str, s
         )
     return f"The naive kernels move {number(ratio, 2)}× as much as tiles of {tile}.", (
         f"{reason} Larger tiles mean fewer reads, until SRAM runs out at {largest}. On a real GPU "
-        "the L2 cache catches many of the repeats, so HBM sees something in the shaded band."
+        "the L2 cache catches many of the repeats, so HBM sees something between the two lower "
+        "strips."
     )
+
+
+def _reads(context: int, head_dim: int, tile: int, causal: bool) -> list[float]:
+    """The bytes of K and V that each tile of queries reads: one sum, if too many to draw."""
+    ends = range(tile, context + tile, tile)
+    keys = [min(end, context) if causal else context for end in ends]
+    reads = [2 * count * head_dim * BF16.bytes_per_element for count in keys]
+    return reads if len(reads) <= _MOST_DRAWN_READS else [sum(reads)]
+
+
+def _strip(name: str, parts: list[tuple[str, float]], now: float, doubled: float) -> dict[str, Any]:
+    return {
+        "name": name,
+        "parts": parts,
+        "size": size(now),
+        "growth": f"{number(doubled / now, 2)}×",
+    }
 
 
 def compute(tile: int, context: int, head_dim: int, causal: bool) -> Run:
     naive, least = naive_bytes(context, head_dim), least_bytes(context, head_dim)
     tiled, held = tiled_bytes(context, head_dim, tile, causal), on_chip_bytes(head_dim, tile)
     thin, scores = (tile * side * BF16.bytes_per_element for side in (head_dim, tile))
-
-    def traffic(tokens: int, side: int) -> list[float]:
-        return [
-            naive_bytes(tokens, head_dim),
-            tiled_bytes(tokens, head_dim, side, causal),
-            least_bytes(tokens, head_dim),
-        ]
-
+    whole, square = (context * side * BF16.bytes_per_element for side in (head_dim, context))
+    reads = [("K", each) for each in _reads(context, head_dim, tile, causal)]
+    strips = [
+        _strip(
+            "Naive",
+            [(name, square if name in "SP" else whole) for name in "QKSSPPVO"],
+            naive,
+            naive_bytes(2 * context, head_dim),
+        ),
+        _strip(
+            "Tiled",
+            [("Q", whole), *reads, ("O", whole)],
+            tiled,
+            tiled_bytes(2 * context, head_dim, tile, causal),
+        ),
+        _strip(
+            "Least", [(name, whole) for name in "QKVO"], least, least_bytes(2 * context, head_dim)
+        ),
+    ]
     return Run(
         scene={
             "tile": tile,
             "tokens": context,
             "causal": causal,
-            "tiled": tiled,
-            "byTile": [[side, *traffic(context, side)] for side in _TILES],
-            "byLength": [[length, *traffic(int(length), tile)] for length in TOKENS.stops],
+            "strips": strips,
+            "difference": size(abs(naive - tiled)),
+            "byTile": [
+                [side, tiled_bytes(context, head_dim, side, causal) / naive] for side in _TILES
+            ],
             "largestTile": _largest_tile(head_dim),
             "chip": {
                 "parts": [*((name, thin) for name in "QKVO"), ("scores", scores)],
@@ -110,7 +143,12 @@ FIGURE = Figure(
         HEAD_SIZE,
         Switch("causal", "Causal mask", True),
     ),
-    legend={"token": "Q, O", "kv": "K, V", "attention": "Scores", "stall": "Does not fit"},
+    legend={
+        "token": "Q, O",
+        "kv": "K, V",
+        "attention": "Scores",
+        "stall": "Does not fit, or wasted",
+    },
     basis="One head in BF16, on an H100",
     compute=compute,
 )
