@@ -106,7 +106,10 @@ function gpuColumn({ placement, loads }, { phase, clock }, { card, pad, slot, le
     !narrow && (phase === "out" || phase === "back") &&
       arrow(card - 16, phase === "out" ? 9 : 25, card - 16, phase === "out" ? 25 : 9),
     rect({ ...frame, x: 0, y: AWAY_TOP, width: card, height: FLOOR + 80 - AWAY_TOP }),
-    !narrow && text(`GPU ${gpu + 1}'s experts`, pad + 1, AWAY_TOP + 16, { bold: true }),
+    !narrow &&
+      text(card < 180 ? "Experts" : `GPU ${gpu + 1}'s experts`, pad + 1, AWAY_TOP + 16, {
+        bold: true,
+      }),
     text(`${load} jobs`, narrow ? pad + 1 : card - pad, AWAY_TOP + 16, {
       size,
       bold: load === most,

@@ -94,7 +94,9 @@ function clockBar({ title, seconds, multiply, ring }, stepsDone, width, narrow) 
  * @param {View<Scene, State>} view
  * @returns {Picture}
  */
-export default function draw({ scene, state, width, narrow }) {
+export default function draw({ scene, state, width }) {
+  // The ring needs more room beside the product than a tablet has.
+  const narrow = width < 840;
   const whole = wholeProduct(scene, narrow), gpus = scene.shards.length;
   const area = narrow
     ? { x: 1, y: whole.bottom + 20, width: width - 2, height: 0 }

@@ -1,6 +1,7 @@
 // For each strategy: the part of the model that GPU 1 holds, then every GPU's memory and wiring.
 
 import { colour, tint } from "figure/colours.js";
+import { textWidth } from "figure/labels.js";
 import { arrow, group, hatched, line, path, rect, text, times } from "figure/svg.js";
 
 /**
@@ -17,6 +18,7 @@ import { arrow, group, hatched, line, path, rect, text, times } from "figure/svg
 const PARTS = 8;
 /** How far above a full GPU an overflow is drawn, as a share of its memory. */
 const HEADROOM = 0.3;
+const BOLD = { bold: true };
 
 /**
  * @param {Cuts} cuts
@@ -157,9 +159,9 @@ function machine(layout, scene, width, height) {
  * @param {View<Scene, unknown>} view
  * @returns {Picture}
  */
-export default function draw({ scene, width, narrow }) {
+export default function draw({ scene, width }) {
   const { layouts, hasExperts } = scene, quiet = { size: 12, fill: colour.soft };
-  if (narrow) {
+  if (width < 700) {
     const half = width / 2 - 10, row = 132;
     return {
       height: 40 + layouts.length * row,
@@ -194,7 +196,7 @@ export default function draw({ scene, width, narrow }) {
       layouts.map((layout, i) =>
         group(
           { key: layout.name, x: left + i * pitch },
-          text(layout.name, 0, 12, { bold: true }),
+          text(layout.name, Math.min(0, column + 4 - textWidth(layout.name, BOLD)), 12, BOLD),
           group({ y: 32 }, sketch(layout.cuts, hasExperts, column, 12)),
           sketchNames(hasExperts, column, 151),
           group({ y: floor }, machine(layout, scene, column, 132)),

@@ -71,14 +71,14 @@ function weightChart(state, pitch, width) {
  * @param {Scene} scene
  * @param {State} state
  * @param {number} width
- * @param {boolean} narrow
+ * @param {boolean} isStacked
  * @returns {Shapes}
  */
-function totals({ largestSum, naive, query, queries }, state, width, narrow) {
+function totals({ largestSum, naive, query, queries }, state, width, isStacked) {
   const { weights, sum, mixed, result } = state, unit = width / largestSum;
-  const cell = narrow ? 40 : 37,
+  const cell = isStacked ? 40 : 37,
     style = { cell, cellHeight: 24, tone: colour.token, print: 2, peak: 6 };
-  const [second, third, lower] = narrow
+  const [second, third, lower] = isStacked
     ? [width - 4 * cell, width - 4 * cell, 52]
     : [(width - 4 * cell) / 2, width - 4 * cell, 0];
   const verdict = { bold: true, fill: result?.isRight ? colour.compute : colour.stall };
@@ -117,10 +117,10 @@ function totals({ largestSum, naive, query, queries }, state, width, narrow) {
  * @param {Scene} scene
  * @param {State} state
  * @param {number} width
- * @param {boolean} narrow
+ * @param {boolean} isStacked The totals take two lines.
  * @returns {Shapes}
  */
-export function followedRow(scene, state, width, narrow) {
+export function followedRow(scene, state, width, isStacked) {
   const pitch = width / scene.k.length, [first, stop] = state.keys;
   const band = { x: first * pitch, width: (stop - first) * pitch, rx: 6 };
   const unread = width - stop * pitch;
@@ -143,6 +143,6 @@ export function followedRow(scene, state, width, narrow) {
     }),
     group({ key: "scores" }, scoreChart(scene, state, pitch)),
     group({ key: "weights" }, weightChart(state, pitch, width)),
-    group({ key: "totals", y: FLOOR + 40 }, totals(scene, state, width, narrow)),
+    group({ key: "totals", y: FLOOR + 40 }, totals(scene, state, width, isStacked)),
   ];
 }

@@ -81,13 +81,14 @@ function matrices({ q, k, v, query, queries }, { keys, tile, result }, width) {
  */
 export default function draw({ scene, state, width, narrow }) {
   const split = narrow ? width : 0.445 * width, left = narrow ? 0 : split + 30;
+  const isStacked = narrow || width - left < 460;
   return {
-    height: narrow ? 842 : 392,
+    height: narrow ? 842 : isStacked ? 444 : 392,
     shapes: [
       group({ key: "matrices" }, matrices(scene, state, split)),
       group(
         { key: "row", x: left, y: narrow ? 398 : 0 },
-        followedRow(scene, state, width - left - 1, narrow),
+        followedRow(scene, state, width - left - 1, isStacked),
       ),
     ],
   };

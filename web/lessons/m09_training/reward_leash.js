@@ -2,7 +2,7 @@
 
 import { plot } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
-import { spread, textWidth } from "figure/labels.js";
+import { paragraph, spread, textWidth } from "figure/labels.js";
 import { circle, clamp, group, line, path, rect, text } from "figure/svg.js";
 import { wire } from "figure/tokens.js";
 
@@ -16,6 +16,7 @@ import { wire } from "figure/tokens.js";
  * @typedef {{
  *   weights: number[], rewards: number[], chances: number[], labels: string[], leash: Leash | null
  * }} State
+ * @typedef {{key: number, cx: number, cy: number, r: number, words: string, bold: boolean}} Dot
  * @typedef {ReturnType<typeof plot>} Chart
  */
 
@@ -78,51 +79,80 @@ function leashLine({ earlierLeashes }, leash, chart) {
   ];
 }
 
-/**
- * Right replies crowd at home, so they are named in the margin. Wrong ones are named where they lie.
- * @type {(scene: Scene, state: State, chart: Chart, margin: number, narrow: boolean) => Shapes}
- */
-function bubbles({ replies, reference }, { rewards, chances, labels }, chart, margin, narrow) {
-  const { x, y, area } = chart, all = replies.map((reply, i) => ({ ...reply, i }));
-  return [true, false].map((side) => {
-    const own = all.filter(({ isRight }) => isRight === side);
-    const wanted = own.map(({ i }) => ({
-      at: y(rewards[i]) + (side ? 0 : radius(chances[i], narrow) + 12),
-      size: side ? 24 : 17,
-    }));
-    const rows = spread(wanted, area.y, area.y + area.height);
-    return own.map((reply, row) => {
-      const { i } = reply, [cx, cy] = [x(reply.surprise), y(rewards[i])], tone = toneOf(reply);
-      const words = narrow ? `${i + 1}` : `${said(reply)} (${labels[i]})`;
-      const style = { size: 12, bold: chances[i] > 0.3, fill: side ? colour.ink : tone };
-      const long = textWidth(words, style), r = radius(chances[i], narrow);
-      const end = side ? margin - 6 : Math.min(cx + long / 2, area.x + area.width);
-      return group(
-        { key: i },
-        side && wire(margin - 2, rows[row], area.x - 26, cy, { stroke: tint(tone, 0.45) }),
-        side && line(area.x, cy, cx, cy, { stroke: tint(tone, 0.45) }),
-        circle({
-          cx,
-          cy,
-          r,
-          fill: tone,
-          fillOpacity: r > 4 ? 0.4 : 1,
-          stroke: tone,
-          strokeWidth: 1.5,
-        }),
-        side &&
-          circle({
-            cx,
-            cy,
-            r: radius(reference[i], narrow),
-            fill: "none",
-            stroke: tone,
-            strokeDasharray: "2 3",
-          }),
-        text(words, end, rows[row], { ...style, anchor: END }),
-      );
-    });
+/** @type {(a: Box, b: Box) => boolean} */
+const overlap = (a, b) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+/** @type {(dots: Dot[], area: Box, margin: number) => Shapes} Right replies crowd at home. */
+function namesInMargin(dots, area, margin) {
+  const rows = spread(dots.map(({ cy }) => ({ at: cy, size: 24 })), area.y, area.y + area.height);
+  const stroke = tint(colour.token, 0.45);
+  return dots.map(({ key, cx, cy, words, bold }, row) =>
+    group(
+      { key },
+      wire(margin - 2, rows[row], area.x - 26, cy, { stroke }),
+      line(area.x, cy, cx, cy, { stroke }),
+      text(words, margin - 6, rows[row], { size: 12, bold, anchor: END }),
+    )
+  );
+}
+
+/** @type {(dots: Dot[], area: Box) => Shapes} Each takes the nearest free place by its dot. */
+function namesBeside(dots, area) {
+  const taken = dots.map(({ cx, cy, r }) => ({
+    x: cx - r,
+    y: cy - r,
+    width: 2 * r,
+    height: 2 * r,
+  }));
+  return dots.map(({ key, cx, cy, r, words, bold }) => {
+    const style = { size: 12, bold, fill: colour.stall, anchor: /** @type {const} */ ("middle") };
+    const lines = paragraph(words, 0, 8, 160, style), height = 16 * lines.length;
+    const width = Math.max(...lines.map((each) => textWidth(each.text ?? "", style))) + 6;
+    const x = Math.min(cx - width / 2, area.x + area.width - width);
+    const isOverAnother = dots.some((other) =>
+      other.cy > cy && Math.abs(other.cx - cx) < width / 3
+    );
+    const level = clamp(cy - height / 2, area.y, area.y + area.height - height);
+    const places = [6, 24, 42, 60, 90, 120].flatMap((gap) => {
+      const upright = [cy + r + gap, cy - r - gap - height].map((y) => ({ x, y, width, height }));
+      const beside = { x: cx - r - gap - width, y: level, width, height };
+      return [...(isOverAnother ? upright.toReversed() : upright), beside];
+    }).filter(({ y }) => y >= area.y && y + height <= area.y + area.height);
+    const box = places.find((each) => !taken.some((other) => overlap(each, other))) ?? places[0];
+    taken.push(box);
+    return group(
+      { key },
+      line(cx, cy, clamp(cx, box.x, box.x + width), clamp(cy, box.y, box.y + height), {
+        stroke: colour.stall,
+      }),
+      group({ x: box.x + width / 2, y: box.y }, lines),
+    );
   });
+}
+
+/** @type {(scene: Scene, state: State, chart: Chart, margin: number, narrow: boolean) => Shapes} */
+function bubbles({ replies, reference }, { rewards, chances, labels }, chart, margin, narrow) {
+  const dots = replies.map((reply, key) => ({
+    ...{ key, reply, cx: chart.x(reply.surprise), cy: chart.y(rewards[key]) },
+    r: radius(chances[key], narrow),
+    words: narrow ? `${key + 1}` : `${said(reply)} (${labels[key]})`,
+    bold: chances[key] > 0.3,
+  }));
+  return [
+    group({}, namesInMargin(dots.filter(({ reply }) => reply.isRight), chart.area, margin)),
+    group({}, namesBeside(dots.filter(({ reply }) => !reply.isRight), chart.area)),
+    dots.map(({ key, reply, cx, cy, r }) => {
+      const tone = toneOf(reply),
+        ring = { cx, cy, stroke: tone },
+        start = radius(reference[key], narrow);
+      return group(
+        { key },
+        circle({ ...ring, r, fill: tone, fillOpacity: r > 4 ? 0.4 : 1, strokeWidth: 1.5 }),
+        reply.isRight && circle({ ...ring, r: start, fill: "none", strokeDasharray: "2 3" }),
+      );
+    }),
+  ];
 }
 
 /**
