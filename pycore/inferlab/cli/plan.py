@@ -13,7 +13,7 @@ from inferlab.planner import Plan, Report, Search, plans_csv, scenario_text
 from inferlab.planner.sweep import Sweep
 
 _EXAMPLES = (
-    "inferlab plan llama-3.1-70b --workload chat --rate 20 --ttft 1 --tpot 0.05",
+    "inferlab plan llama-3.1-70b --workload chat --rate 4 --ttft 1 --tpot 0.05",
     "inferlab plan ./config.json --trace requests.csv --precision fp8 --rent h100=1.99,l40s=0.80",
     "inferlab plan --scenario monday.json --spare --sweep",
 )
