@@ -26,10 +26,21 @@ _SECONDS = {"us": 1e-6, "μs": 1e-6, "ms": 1e-3, "millisecond": 1e-3, "s": 1.0, 
     "hour": 3600.0,
     "day": 86_400.0,
 }
-_SYNONYMS = {"x": "×", "time": "×", "percent": "%", "dollar": "$", "usd": "$", "tok": "token"} | {
-    "user": "diner",
-    "tps": "token",
+_OTHER_WORDS = {
+    "×": "x time fold",
+    "%": "percent pct",
+    "$": "dollar usd",
+    "token": "tok tps t plate",
+    "diner": "user people person",
+    "request": "req rps order",
+    "hr": "hrs",
+    "ms": "msec",
+    "kb": "kilobyte",
+    "mb": "megabyte",
+    "gb": "gigabyte gig",
+    "tb": "terabyte",
 }
+_SYNONYMS = {word: unit for unit, words in _OTHER_WORDS.items() for word in words.split()}
 
 
 def _without_grouping(digits: str) -> str:
@@ -44,7 +55,7 @@ def _without_grouping(digits: str) -> str:
 
 def _stem(unit: str) -> str:
     """The unit's first word, singular: tokens/s and "tokens a trip" both count tokens."""
-    word = re.split(r"[\s/]", unit.strip().lower().rstrip("."))[0]
+    word = re.split(r"[\s/]", unit.strip().lower().rstrip(".").replace("per cent", "%"))[0]
     word = word.removesuffix("s") if len(word) > 3 else word
     return _SYNONYMS.get(word, word)
 
@@ -61,9 +72,8 @@ def _factor(rest: str, unit: str) -> float:
         raise InputError(f"Does “{rest}” mean million, or a unit? Give the number in {unit}.")
     if multiplier := (_MULTIPLIERS | {"b": 1e9}).get(typed):
         return multiplier * _factor(re.sub(r"^\w+", "", rest), unit)
-    raise InputError(
-        f"“{rest}” is not the unit here. Give {f'it in {unit}' if unit else 'a number'}."
-    )
+    instead = "a number" if unit in ("", "×") else f"it in {unit}"
+    raise InputError(f"“{rest}” is not the unit here. Give {instead}.")
 
 
 def readings(text: str, unit: str) -> list[float]:
