@@ -6,6 +6,8 @@ import { findAll } from "app/dom.js";
 /** @typedef {{part: number, offset: number}} Place */
 
 const TARGET_GAP_PX = 12;
+const TAB_STOPS = 'a[href], button, input:not([type="radio"]), input:checked, select, textarea, ' +
+  'summary, [tabindex="0"]';
 
 /** @param {Element} part */
 const topOf = (part) => part.getBoundingClientRect().top;
@@ -34,6 +36,20 @@ export function pointOut(target) {
   });
 }
 
+/**
+ * After Back or a reload no control has the focus, and Tab would go to the top of the page.
+ * @param {HTMLElement} main
+ * @param {KeyboardEvent} event
+ */
+function tabFromWhatIsInView(main, event) {
+  const isAdrift = event.target === main || event.target === document.body;
+  if (event.key !== "Tab" || event.shiftKey || !isAdrift || !scrollY) return;
+  for (const stop of findAll(main, TAB_STOPS).filter((each) => topOf(each) > 0)) {
+    stop.focus();
+    if (stop === document.activeElement) return event.preventDefault();
+  }
+}
+
 export class PlaceKeeper {
   /** @type {Place | undefined} */
   #held;
@@ -48,6 +64,7 @@ export class PlaceKeeper {
     // Those that the page opens with: it will have no others when it is opened again.
     this.parts = findAll(main, "article.page > *");
     signal.addEventListener("abort", () => this.#holding.abort());
+    addEventListener("keydown", (event) => tabFromWhatIsInView(main, event), { signal });
   }
 
   /** @returns {Place | undefined} Nothing at the top of the page. */
