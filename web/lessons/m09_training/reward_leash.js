@@ -182,7 +182,7 @@ export default function draw({ scene, state, width, narrow }) {
   return {
     height: foot + (narrow ? 18 + 19 * scene.replies.length : 0),
     shapes: [
-      text("What the reward model has learnt", 0, narrow ? 9 : 16, { bold: true }),
+      text("What the reward model has learned", 0, narrow ? 9 : 16, { bold: true }),
       group({ y: narrow ? 32 : 10 }, rewardModel(scene, state, narrow ? 0 : box.x, width)),
       chart.axes,
       group({ key: "leash" }, state.leash && leashLine(scene, state.leash, chart)),

@@ -137,7 +137,7 @@ def compute(order: str, guesses: int) -> Run:
 FIGURE = Figure(
     kind="stepper",
     title="How can one pass of the big model write several tokens?",
-    blurb="Each violet bar is one pass of the target. Try a longer draft, then order something "
+    blurb="Each violet box is one pass of the target. Try a longer draft, then order something "
     "that is not on the menu. Both models take their likeliest token.",
     inputs=(
         small_model.order("two soups and a salad"),

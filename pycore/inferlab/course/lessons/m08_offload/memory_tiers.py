@@ -143,10 +143,9 @@ def compute(chats: int, gpu: int, cpu: int, ssd: int) -> Run:
 FIGURE = Figure(
     kind="stepper",
     title="Where does a chat’s cache go while its user is away?",
-    blurb=f"Each chat has left {_CHAT_TOKENS:,} tokens of KV, drawn as {_CHAT_BLOCKS} large "
-    "blocks, and now they come back at random. Follow one as it sinks. The tiers are cut down to "
-    "fit the page. Take one "
-    "away, or add chats.",
+    blurb=f"Each chat has left {_CHAT_TOKENS:,} tokens of KV, in {_CHAT_BLOCKS} large blocks, "
+    "and now they come back at random. Each thread is a block: follow one as it sinks. The tiers "
+    "are cut down to fit the page. Take one away, or add chats.",
     inputs=(
         Slider("chats", "Chats", tuple(range(2, 11)), 8),
         Choice("gpu", "Blocks on the GPU", {blocks: str(blocks) for blocks in (4, 6, 9)}, 6),
