@@ -97,6 +97,8 @@ interface Lesson {
   minutes?: number;
   /** Finished by passing its checks, and not by moving on. */
   graded?: boolean;
+  /** Routes of the pages, off its path, that it leads on to. */
+  onward?: string[];
 }
 interface LessonContent {
   html: string;

@@ -8,6 +8,7 @@ from inferlab.cli.options import count
 from inferlab.course import choices
 from inferlab.course.inputs import Slider
 from tests.figures import EVERY_FIGURE, run
+from tooling import lessons
 from tooling.paths import WEB
 
 # A readout's label, and its colour. Red may stand in for it, when the number is bad news.
@@ -49,3 +50,14 @@ def test_k_is_a_thousand_where_no_stop_says_otherwise():
     assert choices.context(1024).read("15k") == 15_000
     assert Slider("prompt", "Prompt", (1000, 8000, 16_000), 1000, "tokens").read("8k") == 8000
     assert Slider("gpus", "GPUs", (8, 8192, 16_384), 8).read("8k") == 8000
+
+
+def test_each_exercise_is_offered_by_the_module_that_it_names():
+    pages = {entry["route"]: entry for entry in lessons.outline()}
+    assert {route for page in pages.values() for route in page.get("onward", [])} <= pages.keys()
+    exercises = [page for page in pages.values() if page.get("graded")]
+    assert exercises
+    for exercise in exercises:
+        prose = (WEB / "lessons" / exercise["id"] / "page.html").read_text(encoding="utf-8")
+        module = re.findall(r'href="#(/modules/\w+)', prose)[0]
+        assert exercise["route"] in pages[module]["onward"]

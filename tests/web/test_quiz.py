@@ -14,7 +14,7 @@ def test_each_answer_is_read_off_its_widget_and_the_pass_survives_a_reload(tab):
     for name, check in registry.questions("kitchen_quiz").items():
         problem, card = check.problem(QUESTION_SET), page.locator(f'[data-question="{name}"]')
         expect(card).to_contain_text(problem.prompt)
-        card.get_by_role("button", name="Widget").click()
+        card.get_by_role("button", name="Figure").click()
         widget = tab.figure(problem.widget.figure)
         widget.set(**problem.widget.settings)
         card.get_by_role("textbox").fill(widget.readout(problem.readout))

@@ -1,7 +1,8 @@
-// What stands around every lesson: its heading, and the pager.
+// What stands around every lesson: its heading, where it leads, and the pager.
 
 import { element } from "app/dom.js";
-import { pathOf } from "app/outline.js";
+import { lessonCards } from "app/lesson-card.js";
+import { lessons, pathOf } from "app/outline.js";
 import { currentProgress, recordVisit } from "app/progress.js";
 
 /**
@@ -18,6 +19,18 @@ export function heading(lesson) {
     element("h1", {}, lesson.title),
     element("p", { class: "lede" }, lesson.summary),
   );
+}
+
+/**
+ * @param {Lesson} lesson
+ * @returns {HTMLElement | undefined} The pages off its path that use what it taught, if any.
+ */
+export function onward({ id, onward: routes }) {
+  if (!routes) return;
+  const targets = routes.flatMap((route) => lessons.filter((each) => each.route === route));
+  const cards = lessonCards(targets, currentProgress());
+  for (const card of cards.children) card.addEventListener("click", () => recordVisit(id, true));
+  return element("section", { class: "onward" }, element("h2", {}, "Put it to work"), cards);
 }
 
 /**

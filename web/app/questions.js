@@ -3,6 +3,8 @@
 import { element } from "app/dom.js";
 import { currentProgress, recordAnswer } from "app/progress.js";
 import { missChart } from "app/prediction-chart.js";
+import { withWholeQuantities } from "app/quantities.js";
+import { underlineTermsIn } from "app/terms.js";
 import { makeControl } from "figure/controls.js";
 import { python, Superseded } from "python/client.js";
 import { explainFailedCall } from "python/explain.js";
@@ -54,7 +56,8 @@ class Card {
    */
   show(grade, ...extras) {
     this.host.dataset.outcome = grade ? (grade.correct ? "right" : "wrong") : "";
-    const words = grade && [element("strong", {}, grade.verdict), " ", grade.explanation];
+    const words = grade &&
+      [element("strong", {}, grade.verdict), " ", ...withWholeQuantities(grade.explanation)];
     this.feedback.replaceChildren(...extras, words ? element("p", {}, words) : "");
     this.host.dispatchEvent(new Event("graded", { bubbles: true }));
   }
@@ -112,7 +115,7 @@ function mountCheck(card, first) {
   /** @param {CheckSpec} spec */
   const pose = (spec) => {
     prompt.textContent = spec.prompt;
-    unit.textContent = `${spec.unit}, ${spec.tolerance}`;
+    unit.textContent = [spec.unit, spec.tolerance].filter(Boolean).join(", ");
   };
   const grade = async () => {
     /** @type {Grade | undefined} */
@@ -131,6 +134,7 @@ function mountCheck(card, first) {
     if (!spec) return false;
     [seed, box.value] = [wanted, text];
     pose(spec);
+    underlineTermsIn(prompt);
     card.show(undefined);
     if (text) grade();
     return true;

@@ -5,7 +5,7 @@ import { element, find, findAll } from "app/dom.js";
 import { importFromLesson } from "app/lesson-modules.js";
 import { clearNotice, showNotice } from "app/notices.js";
 import { contentOf, lessons } from "app/outline.js";
-import { heading, pager } from "app/page-frame.js";
+import { heading, onward, pager } from "app/page-frame.js";
 import { findTarget, PlaceKeeper, pointOut } from "app/place.js";
 import { recordVisit } from "app/progress.js";
 import { underlineTerms } from "app/terms.js";
@@ -46,7 +46,7 @@ async function showLesson(main, page) {
   const article = element("article", { class: `page page-${lesson.id}` });
   article.innerHTML = content.html;
   if (!article.querySelector("h1")) article.prepend(heading(lesson));
-  article.append(pager(lesson) ?? "");
+  article.append(onward(lesson) ?? "", pager(lesson) ?? "");
   main.replaceChildren(article);
   Object.entries(content.figures).forEach(([name, spec], i) => {
     figures?.mountFigure(find(article, `[data-figure="${name}"]`), spec, drawings[i].default, page);

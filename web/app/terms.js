@@ -32,24 +32,27 @@ const ANY_TERM = new RegExp(
  * @param {HTMLElement} article
  */
 export function underlineTerms(article) {
-  for (const part of findAll(article, ":scope > *")) {
-    const seen = new Set(),
-      texts = [],
-      walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
-    for (const text of texts.filter((each) => !each.parentElement?.closest(NEVER_INSIDE))) {
-      const pieces = [];
-      let from = 0;
-      for (const match of text.data.matchAll(ANY_TERM)) {
-        const term = termsBySpelling.get(match[1].replace(/\s+/g, " "));
-        if (!term || seen.has(term)) continue;
-        seen.add(term);
-        const attributes = { class: "term", tabindex: 0, role: "button", "data-term": term.term };
-        pieces.push(text.data.slice(from, match.index), element("span", attributes, match[0]));
-        from = match.index + match[0].length;
-      }
-      if (from) text.replaceWith(...pieces, text.data.slice(from));
+  findAll(article, ":scope > *").forEach(underlineTermsIn);
+}
+
+/** @param {HTMLElement} part */
+export function underlineTermsIn(part) {
+  const seen = new Set(),
+    texts = [],
+    walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
+  for (const text of texts.filter((each) => !each.parentElement?.closest(NEVER_INSIDE))) {
+    const pieces = [];
+    let from = 0;
+    for (const match of text.data.matchAll(ANY_TERM)) {
+      const term = termsBySpelling.get(match[1].replace(/\s+/g, " "));
+      if (!term || seen.has(term)) continue;
+      seen.add(term);
+      const attributes = { class: "term", tabindex: 0, role: "button", "data-term": term.term };
+      pieces.push(text.data.slice(from, match.index), element("span", attributes, match[0]));
+      from = match.index + match[0].length;
     }
+    if (from) text.replaceWith(...pieces, text.data.slice(from));
   }
 }
 

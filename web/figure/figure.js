@@ -1,6 +1,7 @@
 // Puts one figure together: inputs, drawing, narration and control bar, around its Runner.
 
 import { element } from "app/dom.js";
+import { Echo } from "figure/echo.js";
 import { InputsPanel } from "figure/inputs-panel.js";
 import { Loop } from "figure/loop.js";
 import { legend, Narration } from "figure/narration.js";
@@ -46,6 +47,7 @@ export function mountFigure(host, spec, draw, { lesson, address, signal }) {
     spec.inputs,
     (input, value) => runner.change(submissions.afterChanging(input, value)),
   );
+  const echo = new Echo(inputs.element, narration.caption, signal);
   const waitBar = new WaitBar(() => python.stop(runner));
   const player = new PLAYERS[spec.kind](host, (motion) => {
     isLoopPlaced = !player.isPlaying;
@@ -77,6 +79,8 @@ export function mountFigure(host, spec, draw, { lesson, address, signal }) {
       viewport.element.toggleAttribute("data-dimmed", !isDrawn);
       if (isDrawn) submissions.save(runner.run.settings);
       problemLine.textContent = problem;
+      if (problem || spec.kind !== "calculator") echo.hide();
+      else echo.show(runner.run.frames[0].headline);
       inputs.show(runner.wanted);
       waitBar.end();
       rememberSettings();
@@ -168,6 +172,7 @@ export function mountFigure(host, spec, draw, { lesson, address, signal }) {
     ...(spec.kind === "calculator" ? [narration.element, bar] : [bar, narration.element]),
     tools.linkPanel,
     tools.mathPanel,
+    echo.element,
   );
   player.attach(viewport.element, signal);
   inputs.show(runner.wanted);

@@ -1,6 +1,7 @@
 // The words around a drawing: its legend, the headline numbers and the caption.
 
 import { element } from "app/dom.js";
+import { withWholeQuantities } from "app/quantities.js";
 
 /**
  * @param {FigureSpec} spec
@@ -35,7 +36,11 @@ export class Narration {
    */
   show({ headline, caption, readouts, links }, isSpoken) {
     this.element.ariaLive = isSpoken ? "polite" : "off";
-    this.caption.replaceChildren(element("strong", {}, headline), " ", caption);
+    this.caption.replaceChildren(
+      element("strong", {}, withWholeQuantities(headline)),
+      " ",
+      ...withWholeQuantities(caption),
+    );
     this.links.replaceChildren(
       ...links.map(({ label, route }) => element("a", { href: `#${route}` }, label)),
     );
@@ -46,7 +51,12 @@ export class Narration {
         // Nothing wasted is no cause for alarm.
         { "data-tone": tone === "stall" && /^0(?![.\d])/.test(value) ? "plain" : tone },
         element("dt", {}, label),
-        element("dd", {}, element("b", {}, value), note && element("small", {}, note)),
+        element(
+          "dd",
+          {},
+          element("b", {}, value),
+          note && element("small", {}, withWholeQuantities(note)),
+        ),
       )
     ));
   }

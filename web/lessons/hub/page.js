@@ -3,6 +3,7 @@
 import { element, find } from "app/dom.js";
 import { icon } from "app/icons.js";
 import { doors, forTeachers } from "app/doors.js";
+import { coverOf, lessonCards } from "app/lesson-card.js";
 import { lessons } from "app/outline.js";
 import { currentProgress } from "app/progress.js";
 import { Viewport } from "figure/viewport.js";
@@ -13,34 +14,6 @@ import { drawKitchen } from "lessons/hub/kitchen-scene.js";
  * @import { Progress } from "app/progress-format.js"
  * @import { Page } from "app/router.js"
  */
-
-/** @param {Lesson | undefined} lesson */
-function coverOf(lesson) {
-  const cover = element("div", { class: "cover" });
-  cover.innerHTML = lesson?.cover ?? "";
-  return cover;
-}
-
-/**
- * @param {Lesson} lesson
- * @param {Progress} progress
- */
-function card(lesson, { pages }) {
-  const facts = [lesson.label, lesson.group, lesson.minutes && `${lesson.minutes} min`];
-  return element(
-    "a",
-    { class: "lesson-card", href: `#${lesson.route}` },
-    coverOf(lesson),
-    element(
-      "div",
-      {},
-      element("p", { class: "kicker" }, facts.filter(Boolean).join(" · ")),
-      element("h3", {}, lesson.title),
-      element("p", {}, lesson.summary),
-    ),
-    pages[lesson.id]?.finished && element("span", { class: "finished" }, icon("check"), "Done"),
-  );
-}
 
 /**
  * Leads to the first page that is not done.
@@ -70,7 +43,7 @@ function contents({ name, about, lessons }, progress) {
     "section",
     {},
     element("header", {}, element("h2", {}, name), element("p", {}, about)),
-    element("div", { class: "cards" }, lessons.map((lesson) => card(lesson, progress))),
+    lessonCards(lessons, progress),
   );
 }
 

@@ -15,6 +15,20 @@ const PASS_MARK = 6;
 let closing = new AbortController();
 
 /**
+ * A widget is taller than the screen, so its question follows the learner down it.
+ * @param {HTMLElement} card
+ * @param {AbortSignal} signal
+ */
+function reminder(card, signal) {
+  const words = element("p"), repeat = () => words.textContent = find(card, ".prompt").textContent;
+  const click = () => find(card, "input").focus();
+  card.addEventListener("graded", repeat, { signal });
+  repeat();
+  const back = element("button", { type: "button", class: "button", click }, "Answer");
+  return element("div", { class: "reminder" }, words, back);
+}
+
+/**
  * @param {HTMLElement} card
  * @param {HTMLElement} button
  * @param {Page} page
@@ -37,6 +51,7 @@ async function toggleWidget(card, button, page) {
   host.ariaBusy = null;
   const lesson = { ...page.lesson, id };
   mountFigure(host, figures[name], drawing.default, { ...page, lesson, signal });
+  host.append(reminder(card, signal));
 }
 
 /**
@@ -93,7 +108,7 @@ export default function mount(article, page) {
   cards.forEach((card, i) => {
     const source = lessons.find(({ id }) => card.dataset.widget?.startsWith(`${id}/`));
     const attributes = { type: "button", class: "button", "aria-expanded": "false" };
-    const button = element("button", attributes, "Widget");
+    const button = element("button", attributes, "Figure");
     button.addEventListener("click", () => toggleWidget(card, button, page));
     const link = element("a", { href: `#${source?.route}` }, `${source?.label}: ${source?.title}`);
     card.prepend(element("p", { class: "kicker" }, `Question ${i + 1} · `, link));
