@@ -126,6 +126,7 @@ function namesBeside(dots, area) {
       line(cx, cy, clamp(cx, box.x, box.x + width), clamp(cy, box.y, box.y + height), {
         stroke: colour.stall,
       }),
+      rect({ ...box, rx: 4, fill: colour.stage, fillOpacity: 0.85 }),
       group({ x: box.x + width / 2, y: box.y }, lines),
     );
   });
