@@ -19,7 +19,15 @@ DRAG = """slider => {
   }
   return slider.closest("figure").ariaBusy;
 }"""
-HANG_ON_NEXT_CALL = "() => { self.onmessage = () => { for (;;); } }"
+# Python's files may still be on their way, and are not calls.
+HANG_ON_NEXT_CALL = """progress => {
+  const hear = self.onmessage;
+  self.onmessage = (event) => {
+    if (!event.data.name) return hear(event);
+    if (progress) postMessage({notice: {progress}});
+    for (;;);
+  };
+}"""
 
 
 def test_a_drag_sends_its_first_and_last_values_only(tab):
@@ -69,9 +77,7 @@ def test_a_long_simulation_reports_its_progress_and_can_be_cancelled(tab):
 
 def test_a_newer_setting_does_not_wait_for_a_long_run_that_it_replaces(tab):
     counter = tab.open("#/kitchen/counter").figure("counter")
-    tab.page.workers[0].evaluate(
-        "() => { self.onmessage = () => { postMessage({notice: {progress: 0.5}}); for (;;); } }"
-    )
+    tab.page.workers[0].evaluate(HANG_ON_NEXT_CALL, 0.5)
     counter.root.locator('[value="h200"]').check()
     expect(counter.root.locator("progress")).to_have_attribute("value", "0.5")
     counter.set(gpu="h100", gpus=2)
