@@ -44,7 +44,7 @@ def in_page_words(message: str) -> str:
     def control(flag: re.Match[str]) -> str:
         return f"“{form.FIELDS[_CONTROLS[flag[0]]].label}” under Traffic"
 
-    words = _FLAG.sub(control, message)
+    words = _FLAG.sub(control, message).replace("the cautious one", "the safe one")
     return capital(words) + ("" if words.endswith((".", "?")) else ".")
 
 
