@@ -2,15 +2,19 @@
 
 from playwright.sync_api import expect
 
+from benchmarks.tour import SCRIPT
 from tooling.paths import SITE
 
 PATIENCE_MS = 60_000
+# A crowded machine gives up on the snapshot after 30 s, and then makes the slow, plain start.
+START_PATIENCE_MS = 180_000
 
 
 class Tab:
     def __init__(self, page):
         self.page, self.faults = page, []
         page.set_default_timeout(PATIENCE_MS)
+        page.add_init_script(path=SCRIPT)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", lambda line: line.type == "error" and self.faults.append(line.text))
         page.on(
@@ -30,7 +34,8 @@ class Tab:
         self.settle()
 
     def wait_for_python(self, state):
-        expect(self.page.locator("html")).to_have_attribute("data-python", state)
+        root = self.page.locator("html")
+        expect(root).to_have_attribute("data-python", state, timeout=START_PATIENCE_MS)
 
     def go(self, address):
         """Moves within the page, by way of a blank one so that the same address opens afresh."""
@@ -46,6 +51,9 @@ class Tab:
 
     def settle(self):
         expect(self.page.locator('[aria-busy="true"]')).to_have_count(0)
+
+    def broken_values(self):
+        return self.page.evaluate("tour.brokenValues()")
 
     def figure(self, name):
         return FigureOnPage(self, self.page.locator(f'[data-figure="{name}"]'))

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 COUNT_CALLS = """
@@ -30,6 +31,14 @@ HANG_ON_NEXT_CALL = """progress => {
 }"""
 
 
+@pytest.fixture
+def counter(shared_tab):
+    shared_tab.faults.clear()
+    shared_tab.go("#/kitchen/counter")
+    yield shared_tab.figure("counter")
+    assert shared_tab.faults == []
+
+
 def test_a_drag_sends_its_first_and_last_values_only(tab):
     tab.page.add_init_script(COUNT_CALLS)
     counter = tab.open("#/kitchen/counter").figure("counter")
@@ -39,21 +48,19 @@ def test_a_drag_sends_its_first_and_last_values_only(tab):
     expect(counter.caption).to_contain_text("23 diners must wait")
 
 
-def test_an_answer_on_its_way_does_not_land_after_a_reset(tab):
-    counter = tab.open("#/kitchen/counter").figure("counter")
+def test_an_answer_on_its_way_does_not_land_after_a_reset(counter):
     counter.root.evaluate(
         """figure => {
             figure.querySelector('[value="h200"]').click();
             figure.querySelector('[data-action="reset"]').click();
         }"""
     )
-    tab.call("status")
+    counter.tab.call("status")
     assert counter.readout("Diners that fit") == "7"
 
 
-def test_a_call_that_hangs_is_stopped_and_python_comes_back(tab):
-    counter = tab.open("#/kitchen/counter").figure("counter")
-    tab.page.workers[0].evaluate(HANG_ON_NEXT_CALL)
+def test_a_call_that_hangs_is_stopped_and_python_comes_back(counter):
+    counter.tab.page.workers[-1].evaluate(HANG_ON_NEXT_CALL)
     counter.root.locator('[value="h200"]').check()
     counter.press("stop")
     expect(counter.problem).to_have_text("Stopped.")
@@ -75,18 +82,16 @@ def test_a_long_simulation_reports_its_progress_and_can_be_cancelled(tab):
     expect(evening.problem).to_be_empty()
 
 
-def test_a_newer_setting_does_not_wait_for_a_long_run_that_it_replaces(tab):
-    counter = tab.open("#/kitchen/counter").figure("counter")
-    tab.page.workers[0].evaluate(HANG_ON_NEXT_CALL, 0.5)
+def test_a_newer_setting_does_not_wait_for_a_long_run_that_it_replaces(counter):
+    counter.tab.page.workers[-1].evaluate(HANG_ON_NEXT_CALL, 0.5)
     counter.root.locator('[value="h200"]').check()
     expect(counter.root.locator("progress")).to_have_attribute("value", "0.5")
     counter.set(gpu="h100", gpus=2)
     assert counter.readout("Diners that fit") == "66"
 
 
-def test_leaving_a_page_whose_call_hangs_frees_python_for_the_next(tab):
-    counter = tab.open("#/kitchen/counter").figure("counter")
-    tab.page.workers[0].evaluate(HANG_ON_NEXT_CALL)
+def test_leaving_a_page_whose_call_hangs_frees_python_for_the_next(counter):
+    counter.tab.page.workers[-1].evaluate(HANG_ON_NEXT_CALL)
     counter.root.locator('[value="h200"]').check()
-    tab.go("#/kitchen/trips?batch_dial.batch=1")
-    expect(tab.figure("batch_dial").caption).to_contain_text("One diner")
+    counter.tab.go("#/kitchen/trips?batch_dial.batch=1")
+    expect(counter.tab.figure("batch_dial").caption).to_contain_text("One diner")

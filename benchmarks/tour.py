@@ -1,0 +1,83 @@
+"""Tours every page ten times in one tab, and shows what is left alive after each tour."""
+
+import psutil
+from playwright.sync_api import Page, sync_playwright
+
+from tooling import lessons
+from tooling.browsers import QUIET_FLAGS, find_chromium
+from tooling.paths import ROOT, SITE
+
+SCRIPT = ROOT / "benchmarks" / "tour.js"
+_TOURS = 10
+_CLASSES = {
+    "resize observers": "ResizeObserver",
+    "intersection observers": "IntersectionObserver",
+    "mutation observers": "MutationObserver",
+    "abort controllers": "AbortController",
+    "editors": "(await (await import('lab/codemirror.js')).loadCodeMirror()).EditorView",
+}
+
+
+def tour(page: Page, *, works_figures: bool) -> None:
+    """Visits each page, and ends on a plain one. The page needs `SCRIPT`."""
+    for route in [*(entry["route"] for entry in lessons.outline()), "/glossary", "/about"]:
+        page.evaluate("hash => tour.visit(hash)", f"#{route}")
+        if works_figures:
+            page.evaluate("async () => { await tour.operate() }")
+
+
+def live_things(page: Page) -> dict[str, int]:
+    """Counts, after a forced collection."""
+    devtools = page.context.new_cdp_session(page)
+    # What a finaliser of the browser's own lets go of is freed only by the next collection.
+    for _ in range(3):
+        devtools.send("HeapProfiler.collectGarbage")
+    counters = devtools.send("Memory.getDOMCounters")
+    counts = {"nodes": counters["nodes"], "listeners": counters["jsEventListeners"]}
+    for name, kind in _CLASSES.items():
+        asked = {"expression": f"(async () => {kind}.prototype)()", "awaitPromise": True}
+        prototype = devtools.send("Runtime.evaluate", asked)["result"]["objectId"]
+        found = devtools.send("Runtime.queryObjects", {"prototypeObjectId": prototype})
+        length = {"objectId": found["objects"]["objectId"], "returnByValue": True}
+        length["functionDeclaration"] = "function () { return this.length }"
+        counts[name] = devtools.send("Runtime.callFunctionOn", length)["result"]["value"]
+    devtools.detach()
+    return counts | {"workers": len(page.workers)}
+
+
+def _megabytes(page: Page) -> dict[str, float]:
+    devtools = page.context.new_cdp_session(page)
+    heap = devtools.send("Runtime.getHeapUsage")["usedSize"]
+    devtools.detach()
+    return {"script heap": heap / 1e6, "process": _largest_renderer_bytes() / 1e6}
+
+
+def _largest_renderer_bytes() -> int:
+    """The page's process holds its workers, and so Python's memory too."""
+    return max(
+        int(process.memory_full_info().uss)
+        for process in psutil.Process().children(recursive=True)
+        if "--type=renderer" in " ".join(process.cmdline())
+    )
+
+
+def main() -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET_FLAGS)
+        page = browser.new_page(offline=True, viewport={"width": 1280, "height": 900})
+        page.add_init_script(path=SCRIPT)
+        page.goto((SITE / "index.html").as_uri())
+        sizes = []
+        for number in range(1, _TOURS + 1):
+            tour(page, works_figures=True)
+            counts = live_things(page)
+            sizes.append(_megabytes(page))
+            words = [f"{count} {name}" for name, count in counts.items()]
+            words += [f"{name} {size:.1f} MB" for name, size in sizes[-1].items()]
+            print(f"Tour {number}: {', '.join(words)}", flush=True)
+    for name, first in sizes[0].items():
+        print(f"Last tour over first, {name}: {sizes[-1][name] / first:.2f}")
+
+
+if __name__ == "__main__":
+    main()
