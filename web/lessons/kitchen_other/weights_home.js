@@ -107,7 +107,7 @@ export default function draw({ state: { cards }, width, narrow }) {
       cards.map((card, i) => {
         const x = pitch * (i + (isWide ? 0.2 : 0.5)), home = names.indexOf(card.place);
         return [
-          lead(card, [x, row], home < 0 ? [x + 12, row - 38] : [socket(home, i), sockets]),
+          lead(card, [x, row], home < 0 ? [x + 8, row - 22] : [socket(home, i), sockets]),
           group({ key: card.name, x, y: row }, device(card, pitch - 4, isWide)),
         ];
       }),
