@@ -29,13 +29,14 @@
   async function operate() {
     const kinds = ["[type=range]", "[type=radio]:not(:checked)", "[type=checkbox]", "select"];
     for (const figure of document.querySelectorAll("[data-figure]")) {
-      const control = /** @type {HTMLInputElement & HTMLSelectElement | undefined} */ (
+      const control = /** @type {HTMLInputElement | HTMLSelectElement | undefined} */ (
         kinds.map((kind) => figure.querySelector(`.inputs ${kind}:enabled`)).find(Boolean)
       );
       if (!control) continue;
       figure.scrollIntoView();
-      if (control.type === "range") control.valueAsNumber += control.valueAsNumber ? -1 : 1;
-      else if (control.options) control.selectedIndex += control.selectedIndex ? -1 : 1;
+      if (control instanceof HTMLSelectElement) {
+        control.selectedIndex += control.selectedIndex ? -1 : 1;
+      } else if (control.type === "range") control.valueAsNumber += control.valueAsNumber ? -1 : 1;
       else control.checked = !control.checked;
       for (const type of ["input", "change"]) {
         control.dispatchEvent(new Event(type, { bubbles: true }));
