@@ -104,7 +104,7 @@ FIGURE = Figure(
     ),
     legend={
         "compute": "Block: a prompt is read",
-        "token": "Thread: a reply streams",
+        "token": "Line: a reply streams",
         "stall": "Bar: a queue. Dashes: too slow",
     },
     basis=f"{_setup.BASIS}, Llama 3.1 70B, H200",

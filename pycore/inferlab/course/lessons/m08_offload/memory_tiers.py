@@ -144,7 +144,7 @@ FIGURE = Figure(
     kind="stepper",
     title="Where does a chat’s cache go while its user is away?",
     blurb=f"Each chat has left {_CHAT_TOKENS:,} tokens of KV, in {_CHAT_BLOCKS} large blocks, "
-    "and now they come back at random. Each thread is a block: follow one as it sinks. The tiers "
+    "and now they come back at random. Each ribbon is a block: follow one as it sinks. The tiers "
     "are cut down to fit the page. Take one away, or add chats.",
     inputs=(
         Slider("chats", "Chats", tuple(range(2, 11)), 8),
