@@ -35,7 +35,7 @@ def _headroom(entry: Entry) -> str:
         return f"+{percent(room.load - 1)} traffic" if room.load > 1 else f"Under {LEAST_GROWTH}"
     margin = min(room.ttft, room.tpot, room.kv)
     if margin <= 0 or entry.standing == "misses":
-        return "None"
+        return "No margin"
     return f"{margin:.0%} margin" if margin >= 0.01 else "Under 1% margin"
 
 

@@ -53,14 +53,8 @@ def _readouts(report: Report, entry: Entry) -> list[Readout]:
         note = f"{'over' if misses else 'target'} {duration(target_s)}"
         readouts.append(Readout(label, p90(latency), "stall" if misses else "token", note))
     if (load := plan.headroom.load) is not None:
-        value = f"+{percent(load - 1)}" if load > 1 else "None"
-        readouts.append(
-            Readout(
-                "Room to grow",
-                value,
-                note="in traffic" if load > 1 else f"{LEAST_GROWTH} more fails",
-            )
-        )
+        value = f"+{percent(load - 1)}" if load > 1 else f"Under {LEAST_GROWTH}"
+        readouts.append(Readout("Room to grow", value, note="in traffic"))
     return readouts
 
 
