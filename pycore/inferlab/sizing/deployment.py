@@ -105,6 +105,11 @@ class Deployment:
         return self.device.compute_format(BF16 if weight_only else self.weights)
 
     @property
+    def is_widened(self) -> bool:
+        """Whether the weights are stored in fewer bits than they are multiplied in."""
+        return self.weights.bits < self.compute_format.bits
+
+    @property
     def block_scaled(self) -> bool:
         """Whether it multiplies in FP8 with a scale for each block, which is slower than one."""
         stored = self.model.quantisation

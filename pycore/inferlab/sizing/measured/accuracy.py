@@ -60,7 +60,7 @@ def _hardware_gaps(deployment: Deployment) -> Iterator[str]:
         yield f"{deployment.engine} on {device.label}"
     if engines and deployment.weights.name not in covered["weights"][device.name]:
         yield f"{deployment.weights.label} weights on {device.label}"
-    elif deployment.weights.bits < deployment.compute_format.bits and not deployment.model.experts:
+    elif deployment.is_widened and not deployment.model.experts:
         yield "weight-only storage in a dense model"
     if deployment.pp > 1:
         yield "pipeline stages"

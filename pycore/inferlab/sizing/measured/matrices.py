@@ -26,7 +26,6 @@ def tally_matrices(deployment: Deployment, constants: Constants) -> tuple[Matric
     is_narrow = deployment.compute_format.bits < BF16.bits
     share = _narrow_share(deployment, constants) if is_narrow else constants.compute_share
     narrow = share * device.peak_flops_per_s(deployment.compute_format)
-    is_weight_only = deployment.weights.bits < deployment.compute_format.bits
     dense, routed = Matrices(), Matrices()
     for stored in all_stored_tensors(deployment):
         if stored.tensor == model.embedding and not model.tied_embeddings:
@@ -34,7 +33,7 @@ def tally_matrices(deployment: Deployment, constants: Constants) -> tuple[Matric
         is_expert = stored.tensor.role == "experts"
         part = routed if is_expert else dense
         parameters, byte_count = stored.parameters / stored.shards, stored.bytes / stored.shards
-        is_widened = is_weight_only and stored.in_weight_format
+        is_widened = deployment.is_widened and stored.in_weight_format
         # Widening was measured on experts alone. Elsewhere it is charged their lower bandwidth.
         widening = is_widened * is_expert * parameters * constants.widening_bytes
         is_plain = not (is_expert or is_widened)

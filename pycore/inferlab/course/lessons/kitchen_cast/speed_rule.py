@@ -1,12 +1,12 @@
 """Speed is bandwidth over bytes: what each cart hauls in a blink, cut into sets of books."""
 
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from inferlab.course import choices
 from inferlab.course.figure import Figure, Frame, Run, Snippet
-from inferlab.sizing import Deployment, Working, decode_step, deploy, memory
+from inferlab.course.real_systems import real_costs
+from inferlab.sizing import Batch, Deployment, Working, decode_step, deploy, memory
 from inferlab.sizing.roofline import Kernel
 from inferlab.wording import duration, number, size
 
@@ -22,8 +22,10 @@ def _speed(deployment: Deployment) -> float:
     return 1 / _haul(deployment).memory_s
 
 
+@cache
 def _real_speed(deployment: Deployment) -> float:
-    return 1 / decode_step(replace(deployment, basis="measured"), 1, 0).seconds
+    costs = real_costs(deployment)
+    return 1 / costs.step(Batch.decode(1, 0, costs.window)).seconds
 
 
 def _division(deployment: Deployment) -> str:

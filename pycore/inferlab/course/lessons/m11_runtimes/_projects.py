@@ -6,9 +6,11 @@ every page again.
 
 from typing import NamedTuple
 
+from inferlab.sizing.deployment import ENGINE_LABELS
+
 CHECKED = "December 2026"
 LAYERS = ("Fleet", "API server", "Scheduler", "KV manager", "Model runner")
-ENGINES = {"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM"}
+ENGINES = ENGINE_LABELS
 FRONTS = {"dynamo": "Dynamo", "llm-d": "llm-d", "triton": "Triton"}
 SITES = {
     "vllm": "docs.vllm.ai",
