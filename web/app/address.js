@@ -1,5 +1,7 @@
 // The address: #/route?v=1&figure.input=value. Links are kept for ever, so the format is versioned.
 
+import { keepForReload, takeReloadedPlace } from "app/reloaded-place.js";
+
 /** @import { Place } from "app/place.js" */
 
 export const LINK_VERSION = 1;
@@ -19,7 +21,7 @@ export class PageAddress {
   #timer;
   #isStale = false;
   /** @type {{place: Place | undefined}} Until the page is drawn, what its history entry holds. */
-  reader = { place: history.state?.place };
+  reader = { place: takeReloadedPlace() ?? history.state?.place };
 
   /** @param {AbortSignal} signal Fires when the page is left. */
   constructor(signal) {
@@ -37,6 +39,7 @@ export class PageAddress {
     // A click may be on a link, after which this history entry is out of reach.
     addEventListener("click", () => this.#isStale && this.#write(), { signal, capture: true });
     addEventListener("beforeunload", () => this.#isStale && this.#write(), { signal });
+    addEventListener("pagehide", () => keepForReload(this.reader.place), { signal });
   }
 
   /**
