@@ -22,7 +22,7 @@ from inferlab.course.on_call.incidents import INCIDENTS, case_of, in_order
 from inferlab.course.on_call.metrics import metrics
 from inferlab.course.on_call.monitor import SCRAPE_S, record
 from inferlab.course.on_call.stories import STORIES
-from inferlab.course.on_call.verdict import judge
+from inferlab.course.on_call.verdict import judge, p95
 from inferlab.course.on_call.view import view
 from tooling import lessons
 
@@ -175,6 +175,17 @@ def test_a_mark_needs_the_cause_and_a_fix_that_works_when_it_is_rerun():
         "%%=&&",
     ):
         assert mark(text)["state"] == "wrong", text
+
+
+def test_the_right_cause_without_a_fix_is_unfinished_and_no_other_answer_is():
+    assert mark("cause=overload", "cause=few_sequences")["unfinished"]
+    assert mark("cause=few_sequences&replicas=4")["unfinished"]
+    for text in ("cause=overload&max_num_seqs=64", "cause=few_sequences&max_num_seqs=64"):
+        assert not mark(text)["unfinished"], text
+
+
+def test_a_p95_is_the_nearest_rank():
+    assert [p95([None, *range(count, 0, -1)]) for count in (0, 1, 20, 21)] == [None, 1, 19, 20]
 
 
 def test_stored_fixes_keep_their_marks_and_their_seeds_keep_their_numbers():

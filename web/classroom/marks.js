@@ -7,18 +7,19 @@ import { element } from "app/dom.js";
  * @typedef {{key: string, part: string, lesson: string, name: string, label: string}} Item
  * @typedef {"right" | "wrong" | "unanswered" | "flagged" | "unchecked"} State
  * @typedef {{
- *   state: State, retried: boolean, answers: string[], slips: string[], note: string,
- *   earned_by: {seed: number, text: string} | null
+ *   state: State, retried: boolean, unfinished: boolean, answers: string[], slips: string[],
+ *   note: string, earned_by: {seed: number, text: string} | null
  * }} Mark
  * @typedef {Record<"out_of" | "right" | "first_try" | "flagged" | "unchecked", number>} Total
  * @typedef {{marks: Record<string, Mark>, totals: Record<string, Total>}} Marked
- * @typedef {State | "retried"} Look
+ * @typedef {State | "retried" | "unfinished"} Look
  */
 
 /** @type {Record<Look, string>} */
 export const WORDS = {
   right: "Right",
   retried: "Right after a miss",
+  unfinished: "Cause found, still needs a fix",
   wrong: "Wrong",
   flagged: "Not the class's numbers",
   unchecked: "Code not checked",
@@ -29,7 +30,8 @@ export const WORDS = {
  * @param {Mark} mark
  * @returns {Look}
  */
-export const lookOf = (mark) => mark.retried ? "retried" : mark.state;
+export const lookOf = (mark) =>
+  mark.retried ? "retried" : mark.unfinished ? "unfinished" : mark.state;
 
 /**
  * @param {Look} look

@@ -17,6 +17,7 @@ const short = (text) => String(text).slice(0, 200).toWellFormed();
 const mark = (state, note, slips = []) => ({
   state,
   retried: false,
+  unfinished: false,
   answers: [],
   slips,
   note,

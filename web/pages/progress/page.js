@@ -3,7 +3,7 @@
 import { element, find } from "app/dom.js";
 import { paths } from "app/outline.js";
 import { currentProgress } from "app/progress.js";
-import { key } from "classroom/marks.js";
+import { key, lookOf } from "classroom/marks.js";
 import { ownMarks } from "classroom/own-marks.js";
 import { offerHandIn, offerMoving } from "pages/progress/files.js";
 import { OwnCode } from "pages/progress/own-code.js";
@@ -28,8 +28,9 @@ function draw(article, marks) {
     ...paths.map((path) => trackTable(path, progress, marks)),
   );
   if (!marks) return;
-  const states = Object.values(marks.marks).map(({ state }) => state);
-  const rare = /** @type {const} */ (["flagged", "unchecked"]).filter((s) => states.includes(s));
+  const looks = Object.values(marks.marks).map(lookOf);
+  const rare = /** @type {const} */ (["unfinished", "flagged", "unchecked"])
+    .filter((look) => looks.includes(look));
   find(article, ".tracks-key")
     .replaceChildren(key(["right", "retried", "wrong", ...rare, "unanswered"]));
 }

@@ -144,6 +144,7 @@ def _most_missed(students: Sequence[Student]) -> list[dict[str, Any]]:
     for item in items():
         marks = [student["marks"][item.key] for student in students]
         graded = [mark for mark in marks if mark["state"] in ("right", "wrong")]
+        graded = [mark for mark in graded if mark["slips"] or not mark["unfinished"]]
         still_wrong = sum(mark["state"] == "wrong" for mark in graded)
         slips = Counter(slip for mark in graded for slip in mark["slips"]).most_common(_MOST_SLIPS)
         rows.append(

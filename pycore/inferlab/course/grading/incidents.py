@@ -19,6 +19,7 @@ class Finding(NamedTuple):
     solved_by: Try | None
     note: str
     wrong_causes: list[str]
+    is_cause_named: bool
     is_first_cause_right: bool
 
 
@@ -42,7 +43,7 @@ def examine(name: str, tries: Sequence[Try], is_own: bool) -> Finding:
     fixes = [(each, answer) for each, answer in named if answer.flags != incident.flags]
     solved_by = None
     if named:
-        note = "The cause is right, but no fix brings the SLO back on the GPUs that are needed."
+        note = "No rerun has yet brought the SLO back with only the GPUs that are needed."
     for each, answer in fixes[:_MOST_RERUNS]:
         if is_own or _works(name, each.seed, answer):
             solved_by, note = (
@@ -50,4 +51,4 @@ def examine(name: str, tries: Sequence[Try], is_own: bool) -> Finding:
                 f"The fix was “{in_words(differences(incident.flags, answer.flags))}”.",
             )
             break
-    return Finding(solved_by, note, wrong, bool(named) and answers[0] == named[0])
+    return Finding(solved_by, note, wrong, bool(named), bool(named) and answers[0] == named[0])

@@ -32,6 +32,7 @@ _MISSED_CRITERIA = {
 class Mark(TypedDict):
     state: State
     retried: bool  # right, but only after a wrong answer and its hint
+    unfinished: bool  # no mark yet, but right so far: an incident's cause without its fix
     answers: list[str]  # as typed, oldest first
     slips: list[str]
     note: str
@@ -43,6 +44,7 @@ def _mark(
     note: str = "",
     *,
     retried: bool = False,
+    unfinished: bool = False,
     tries: Sequence[Try] = (),
     slips: Sequence[str] = (),
     earned_by: Try | None = None,
@@ -50,6 +52,7 @@ def _mark(
     return Mark(
         state=state,
         retried=retried,
+        unfinished=unfinished,
         answers=[one_line(each.text, 60) for each in tries],
         slips=list(dict.fromkeys(slips)),
         note=one_line(note),
@@ -122,6 +125,7 @@ def _incident(item: Item, tries: list[Try], is_own: bool) -> Mark:
         "right" if found.solved_by else "wrong",
         found.note,
         retried=bool(found.solved_by) and not found.is_first_cause_right,
+        unfinished=found.is_cause_named and not found.solved_by,
         slips=[f"Named as the cause: “{label}”." for label in found.wrong_causes],
         earned_by=found.solved_by,
     )

@@ -1,17 +1,19 @@
 """Whether a rerun has brought the SLO back, and whether it rented GPUs that it did not need."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
 from inferlab.course.on_call.flags import Flags
 from inferlab.course.on_call.incident import JUDGED_FROM_S, Case, Objectives
 from inferlab.course.on_call.monitor import Recording, record
+from inferlab.serving.metrics.percentiles import percentile
 
 Outcome = Literal["down", "missed", "costly", "fixed"]
 # A saved fix is judged with targets this much looser than the page's. So a small correction to the
 # simulator in a later release takes away no mark that was earned by a narrow margin.
 _SAVED_SLACK = 1.1
+
+p95 = partial(percentile, percent=95)
 
 
 class Verdict(NamedTuple):
@@ -19,11 +21,6 @@ class Verdict(NamedTuple):
     achieved: Objectives | None  # None if the replicas did not start
     missed: list[str]  # names of objectives
     last_error: str = ""  # why a request failed
-
-
-def p95(values: Iterable[float | None]) -> float | None:
-    ordered = sorted(value for value in values if value is not None)
-    return ordered[-(-len(ordered) * 95 // 100) - 1] if ordered else None
 
 
 def _achieved(recording: Recording) -> Objectives:

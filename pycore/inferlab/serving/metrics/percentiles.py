@@ -16,13 +16,27 @@ class Percentiles:
     max: float
 
 
+def _rank(count: int, percent: int) -> int:
+    return -(-count * percent // 100)
+
+
 def _ranks(count: int) -> list[int]:
-    return [-(-count * percent // 100) for percent in (50, 90, 99)]
+    return [_rank(count, percent) for percent in (50, 90, 99)]
+
+
+def _ordered(values: Iterable[float | None]) -> list[float]:
+    return sorted(value for value in values if value is not None)
+
+
+def percentile(values: Iterable[float | None], percent: int) -> float | None:
+    """Of those that are not None; itself None if there are none."""
+    ordered = _ordered(values)
+    return ordered[_rank(len(ordered), percent) - 1] if ordered else None
 
 
 def of_values(values: Iterable[float | None]) -> Percentiles | None:
     """Of those that are not None; itself None if there are none."""
-    ordered = sorted(value for value in values if value is not None)
+    ordered = _ordered(values)
     if not ordered:
         return None
     p50, p90, p99 = (ordered[rank - 1] for rank in _ranks(len(ordered)))
