@@ -3,8 +3,10 @@
 from playwright.sync_api import expect
 
 from inferlab.course import registry
+from tests.web.driving import Tab
 
 QUESTION_SET = 41
+QUESTIONS = registry.questions("kitchen_quiz")
 
 
 def test_another_set_has_its_own_numbers_and_the_pass_survives_a_reload(tab):
@@ -12,7 +14,7 @@ def test_another_set_has_its_own_numbers_and_the_pass_survives_a_reload(tab):
     page.get_by_text("choose a question set").click()
     page.get_by_label("Question set").fill(str(QUESTION_SET))
     page.get_by_role("button", name="Start this set").click()
-    for name, check in registry.questions("kitchen_quiz").items():
+    for name, check in QUESTIONS.items():
         problem, card = check.problem(QUESTION_SET), page.locator(f'[data-question="{name}"]')
         expect(card).to_contain_text(problem.prompt)
         card.get_by_role("textbox").fill(f"{problem.answer:f}")
@@ -43,6 +45,28 @@ def test_a_class_code_sets_the_numbers_and_leaving_loses_no_answer(shared_tab):
         page.get_by_label("Your teacher chose").select_option(numbers)
         page.get_by_role("button", name="Join").click()
         expect(card).to_contain_text(shown)
+
+
+def test_an_open_quiz_follows_another_tab_but_spares_what_is_being_typed(tab):
+    page, (first, second) = tab.open("#/kitchen/quiz").page, list(QUESTIONS)[:2]
+    done, busy = (page.locator(f'[data-question="{name}"]') for name in (first, second))
+    busy.get_by_role("textbox").fill("12")
+    other = Tab(page.context.new_page()).open("#/progress", python=None)
+    answers = {
+        f"kitchen_quiz/{name}": [
+            {"at": 1, "seed": QUESTION_SET, "text": f"{check.problem(QUESTION_SET).answer:f}"}
+        ]
+        for name, check in QUESTIONS.items()
+    }
+    add = 'async (change) => (await import("app/progress.js")).addProgress(change)'
+    other.page.evaluate(add, {"answers": answers})
+    expect(done).to_contain_text(QUESTIONS[first].problem(QUESTION_SET).prompt)
+    expect(done).to_contain_text("Right:")
+    expect(busy).to_contain_text("you keep that mark")
+    expect(busy.get_by_role("textbox")).to_have_value("12")
+    other.page.evaluate(add, {"details": {"classCode": {"at": 1, "text": "Oven42"}}})
+    expect(page.locator(".class-box")).to_contain_text("Class “Oven42”")
+    expect(done).to_contain_text(QUESTIONS[first].problem(4122684088).prompt)
 
 
 def test_a_phone_shows_the_first_question_at_once_and_the_score_leads_back_to_it(tab):

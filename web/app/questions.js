@@ -63,12 +63,18 @@ function mountPrediction(card, spec, signal) {
 /**
  * @param {Card} card
  * @param {CheckSpec} first The question with seed 0, posed by the build.
+ * @param {AbortSignal} signal
  */
-function mountCheck(card, first) {
+function mountCheck(card, first, signal) {
   let seed = 0, draws = 0, newestDraw = 0;
+  /** A class's numbers stay on show, whatever is answered elsewhere. */
+  let fixedSeed = /** @type {number | undefined} */ (undefined);
+  const savedTries = () => JSON.stringify(triesOf(card.key));
+  let triesShown = savedTries(), isTyping = false;
   const prompt = element("p", { class: "prompt" }), unit = element("span");
   const kind = { type: "text", maxlength: MAX_ANSWER_CHARACTERS, autocomplete: "off" };
   const box = element("input", { ...kind, name: "answer" }), earned = element("div");
+  box.addEventListener("input", () => isTyping = box.value !== "");
   /** @param {CheckSpec} spec */
   const pose = (spec) => {
     prompt.textContent = spec.prompt;
@@ -91,8 +97,11 @@ function mountCheck(card, first) {
     if (result) card.show(result);
     showEarned(result?.correct ? null : await card.earnedBy());
   };
-  /** @param {number} wanted Shown with its right answer, or else with the last try at it. */
-  const draw = async (wanted) => {
+  /**
+   * @param {number} wanted Shown with its right answer, or else with the last try at it.
+   * @param {boolean} [sparesTyping] An answer that has not been checked yet stays as it is.
+   */
+  const draw = async (wanted, sparesTyping = false) => {
     const ticket = ++newestDraw;
     draws++;
     /** @type {Promise<CheckSpec | undefined>} */
@@ -100,6 +109,8 @@ function mountCheck(card, first) {
     const [spec, right] = await Promise.all([asking, card.earnedBy()]);
     draws--;
     if (!spec || ticket !== newestDraw) return false;
+    if (sparesTyping && isTyping) return showEarned(right), false;
+    isTyping = false;
     const last = triesOf(card.key).findLast((each) => each.seed === wanted);
     [seed, box.value] = [wanted, (right?.seed === wanted ? right : last)?.text ?? ""];
     pose(spec);
@@ -115,11 +126,21 @@ function mountCheck(card, first) {
     // The numbers on show are about to be replaced, so an answer to them would be misfiled.
     if (draws) return;
     if (box.value.trim()) recordTry(card.key, seed, box.value);
+    [triesShown, isTyping] = [savedTries(), false];
     grade();
   };
+  const followOtherTabs = () => {
+    if (triesShown === (triesShown = savedTries())) return;
+    draw(fixedSeed ?? lastShown(card.key)?.seed ?? 0, true);
+  };
+  addEventListener("storage", followOtherTabs, { signal });
   // How a page gives all its checks one seed: as the learner's choice, or only for this visit.
   for (const [name, act] of Object.entries({ pose: turnTo, resume: draw })) {
-    card.host.addEventListener(name, (event) => act(/** @type {CustomEvent} */ (event).detail));
+    card.host.addEventListener(name, (event) => {
+      const { detail } = /** @type {CustomEvent} */ (event);
+      fixedSeed = name === "resume" ? detail : undefined;
+      act(detail);
+    });
   }
   card.host.append(
     prompt,
@@ -156,5 +177,5 @@ export function mountQuestion(host, spec, page) {
   const card = new Card(host, page);
   if (spec.kind === "prediction") mountPrediction(card, spec, page.signal);
   else if (spec.kind === "why") mountWhy(card, spec, page.signal);
-  else mountCheck(card, spec);
+  else mountCheck(card, spec, page.signal);
 }

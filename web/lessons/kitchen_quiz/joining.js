@@ -35,6 +35,10 @@ export function offerClass(article, cards, { address, signal }) {
     for (const card of cards) card.dispatchEvent(new CustomEvent(way, { detail: seed }));
   };
 
+  const savedClass = () =>
+    [detailOf("classCode"), detailOf("numbers"), detailOf("studentId")].join();
+  let classShown = savedClass();
+
   async function join() {
     const ownNumbers = numbers.value === "own";
     const [typed, id] = [code.value.trim(), ownNumbers ? studentId.value.trim() : ""];
@@ -44,6 +48,7 @@ export function offerClass(article, cards, { address, signal }) {
       /** @type {{seed: number}} */
       const { seed } = await python.call("class_seed", parameters, { owner: box });
       saveDetails({ classCode: typed, numbers: numbers.value, ...ownNumbers && { studentId: id } });
+      classShown = savedClass();
       address.remember("class", {});
       showNumbers("resume", seed);
       article.dataset.class = "joined";
@@ -58,26 +63,45 @@ export function offerClass(article, cards, { address, signal }) {
     box.ariaBusy = null;
   }
 
-  numbers.addEventListener("change", showId);
-  form.addEventListener("submit", (event) => (event.preventDefault(), join()));
-  leave.addEventListener("click", () => {
-    saveDetails({ classCode: "" });
+  function showLeft() {
+    classShown = savedClass();
     delete article.dataset.class;
     [form.hidden, leave.hidden] = [false, true];
     message.textContent = "You have left the class. Your answers are kept, if you join it again.";
     showNumbers("pose", 0);
+  }
+
+  /** @param {{code: string, numbers: string}} wanted */
+  function invite(wanted) {
+    code.value = wanted.code;
+    numbers.value = wanted.numbers === "own" ? "own" : "same";
+    studentId.value = detailOf("studentId");
+    showId();
+    if (!code.value) return;
+    find(article, ".quiz-options").setAttribute("open", "");
+    // Until the class's numbers are known there are no questions, so none is answered in vain.
+    article.dataset.class = "invited";
+    join();
+  }
+
+  const ownClass = () => ({ code: detailOf("classCode"), numbers: detailOf("numbers") });
+
+  function followOtherTabs() {
+    if (classShown === (classShown = savedClass())) return;
+    if (ownClass().code) invite(ownClass());
+    else if (article.dataset.class === "joined") showLeft();
+  }
+
+  addEventListener("storage", followOtherTabs, { signal });
+  numbers.addEventListener("change", showId);
+  form.addEventListener("submit", (event) => (event.preventDefault(), join()));
+  leave.addEventListener("click", () => {
+    saveDetails({ classCode: "" });
+    showLeft();
     code.focus();
   });
   signal.addEventListener("abort", () => python.release(box));
 
   const linked = classInLink(address);
-  code.value = linked.code || detailOf("classCode");
-  numbers.value = (linked.code ? linked.numbers : detailOf("numbers")) === "own" ? "own" : "same";
-  studentId.value = detailOf("studentId");
-  showId();
-  if (!code.value) return;
-  find(article, ".quiz-options").setAttribute("open", "");
-  // Until the class's numbers are known there are no questions, so none is answered in vain.
-  article.dataset.class = "invited";
-  join();
+  invite(linked.code ? linked : ownClass());
 }
