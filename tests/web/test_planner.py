@@ -248,6 +248,24 @@ def test_a_figure_opens_in_python_with_the_users_files(planner, command, tmp_pat
     expect(page.locator('[data-figure="plan_frontier"]')).to_be_in_viewport()
 
 
+def test_back_undoes_each_change_and_forward_makes_it_again(planner):
+    page, reply = planner.page, planner.root.locator('[name="output_tokens"]')
+    planner.go(**SMALL)
+    first, asked = reply.input_value(), planner.line("plan")
+    planner.root.evaluate("root => root.dataset.same = 'yes'")
+    for text in ("33", "many", "44", "lots"):  # What is refused is no step.
+        planner.type("output_tokens", text)
+    for travel, value in (("back", "33"), ("back", first), ("forward", "33"), ("back", first)):
+        page.evaluate(f"history.{travel}()")
+        expect(reply).to_have_value(value)
+        planner.tab.settle()
+    assert planner.line("plan") == asked
+    expect(planner.problem).to_have_count(0)
+    expect(planner.root).to_have_attribute("data-same", "yes")
+    page.go_back()
+    expect(page).to_have_url(re.compile("#/blank"))
+
+
 def test_saving_straight_after_typing_saves_what_was_typed(planner, tmp_path):
     planner.go(**SMALL)
     planner.root.locator('[name="api_input"]').fill("7")

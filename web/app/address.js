@@ -35,6 +35,8 @@ export class PageAddress {
   #isStale = false;
   /** @type {{place: Place | undefined}} Until the page is drawn, what its history entry holds. */
   reader = { place: takeReloadedPlace() ?? history.state?.place };
+  /** @type {(() => void) | undefined} Set by a page that follows Back without being built again. */
+  onTravel;
 
   /** @param {AbortSignal} signal Fires when the page is left. */
   constructor(signal) {
@@ -64,6 +66,25 @@ export class PageAddress {
     addEventListener("click", () => this.#isStale && this.#write(), { signal, capture: true });
     addEventListener("beforeunload", () => this.#isStale && this.#write(), { signal });
     addEventListener("pagehide", () => keepForReload(this.reader.place), { signal });
+  }
+
+  /** What is remembered from now on goes in a new entry of the history. */
+  startEntry() {
+    if (this.#isStale) this.#write();
+    history.pushState(history.state, "");
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  /** @returns {boolean} Whether Back or Forward led to this same page, and it has followed. */
+  followTravel() {
+    const { route, query } = readAddress(), version = Number(query.get("v") ?? LINK_VERSION);
+    const isOwn = route === this.route && history.state?.turn === ownTurn;
+    if (!this.onTravel || !isOwn || !(version <= linkVersion(route))) return false;
+    for (const name of ["v", "at"]) query.delete(name);
+    [this.query, this.version, this.written] = [query, version, location.hash];
+    this.onTravel();
+    return true;
   }
 
   /**

@@ -18,6 +18,8 @@ import { underlineTerms } from "app/terms.js";
  */
 
 let leaving = new AbortController();
+/** @type {PageAddress | undefined} */
+let shownAddress;
 
 function notFound() {
   return element(
@@ -77,7 +79,7 @@ async function showPage(takesFocus) {
   const main = find(document, "main");
   main.ariaBusy = "true";
   redirectPathToHub();
-  const address = new PageAddress(signal);
+  const address = shownAddress = new PageAddress(signal);
   const { place } = address.reader;
   const lesson = lessons.find((each) => each.route === address.route);
   document.title = lesson?.route === "/"
@@ -106,6 +108,6 @@ async function showPage(takesFocus) {
 
 export function startRouter() {
   history.scrollRestoration = "manual";
-  addEventListener("hashchange", () => showPage(true));
+  addEventListener("hashchange", () => shownAddress?.followTravel() || showPage(true));
   showPage(false);
 }

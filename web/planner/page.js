@@ -10,6 +10,7 @@ import { sortDropped } from "planner/dropped-files.js";
 import { Fields } from "planner/fields.js";
 import { mountForm } from "planner/form.js";
 import frontier from "planner/frontier.js";
+import { QuestionHistory } from "planner/history.js";
 import { figureTools, IN_ADDRESS, inLink } from "planner/links.js";
 import { mountLog } from "planner/log.js";
 import memory from "planner/memory.js";
@@ -79,10 +80,10 @@ export default function mount(article, { address, signal }) {
   let sizeBox;
   const request = new PlanRequest(opening, show),
     fields = new Fields((changes) => {
-      placeProblem(fileLine, root, undefined);
-      sizeBox?.remove();
+      clearFileProblem();
       request.change(changes);
     });
+  const questions = new QuestionHistory(request, address, signal);
   const [problemLine, fileLine] = [0, 1].map(() =>
     element("p", { class: "problem", role: "alert" })
   );
@@ -126,9 +127,15 @@ export default function mount(article, { address, signal }) {
       control.setAttribute("disabled", "");
     }
     placeProblem(problemLine, root, request.problem);
+    questions.note();
     if (request.linkV1) return; // The address keeps it until Python has read it.
     lastQuestion = request.isExample ? {} : inLink(request);
     address.remember(IN_ADDRESS, lastQuestion);
+  }
+
+  function clearFileProblem() {
+    placeProblem(fileLine, root, undefined);
+    sizeBox?.remove();
   }
 
   /** @param {string} words */
@@ -150,8 +157,7 @@ export default function mount(article, { address, signal }) {
     const form = find(root, ".plan-form");
     /** @type {Chosen | undefined} */
     let unsized;
-    sizeBox?.remove();
-    placeProblem(fileLine, root, undefined);
+    clearFileProblem();
     form.ariaBusy = "true";
     for (const given of wanted) {
       const name = `“${given.file.name}”`;
@@ -186,12 +192,20 @@ export default function mount(article, { address, signal }) {
   acceptDrops(article, openFiles);
   python.addEventListener("change", show, { signal });
   signal.addEventListener("abort", () => request.leave());
+  address.onTravel = () => {
+    const linked = address.settingsOf(IN_ADDRESS);
+    clearFileProblem();
+    const isLinkV1 = address.version === 1 && Object.keys(linked).length > 0;
+    questions.travel(() => request.replace(linked, isLinkV1));
+  };
   const linked = address.settingsOf(IN_ADDRESS);
-  // An entry of the history has a place, and is shown as it was left.
-  const isSiteLink = !address.reader.place && !address.isFromNewerRelease;
-  if (Object.keys(linked).length) request.replace(linked, address.version === 1);
-  else if (isSiteLink && Object.keys(lastQuestion).length) request.replace(lastQuestion);
-  else show();
+  // An entry of the history is shown as it was left.
+  const isSiteLink = !address.isRevisit && !address.isFromNewerRelease;
+  questions.travel(() => {
+    if (Object.keys(linked).length) request.replace(linked, address.version === 1);
+    else if (isSiteLink && Object.keys(lastQuestion).length) request.replace(lastQuestion);
+    else show();
+  });
   // A link to one of the figures that come with the extras asks for those too.
   if (panels.find(isLinked)?.element.hidden) request.change({ extras: true });
 }
