@@ -24,6 +24,11 @@ def run(lesson, name, **settings):
     return result
 
 
+def guessed(lesson, name, **settings):
+    """A figure's result once its guess is locked in."""
+    return run(lesson, name, **{**registry.figure(lesson, name).guess_case, **settings})
+
+
 def readouts(frame):
     return {readout["label"]: readout["value"] for readout in frame["readouts"]}
 

@@ -7,10 +7,19 @@ import pytest
 from inferlab.course import registry
 from inferlab.course.questions import Check, Prediction
 from inferlab.course.why import Why
+from tests.figures import readouts, run
 from tooling import lessons
 
 OUTLINE = {entry["route"]: entry for entry in lessons.outline()}
 MODULES = [entry for route, entry in OUTLINE.items() if re.fullmatch(r"/modules/m\d+", route)]
+# These stand above a stepper whose first frame has other numbers. Any other needs a `guess_case`.
+NOT_IN_THE_OPENING_FRAME = {
+    "attention_share",
+    "prefill_in_steps",
+    "tokens_per_round",
+    "cached_ttft",
+    "all_techniques",
+}
 each_module = pytest.mark.parametrize(
     "module", [pytest.param(each, id=each["id"]) for each in MODULES]
 )
@@ -44,6 +53,22 @@ def test_it_has_a_guess_just_before_a_figure_a_check_and_a_why(module):
         r'data-question="(\w+)"></div>\s*(?:</section>\s*)?</?figure', lessons.prose(module["id"])
     )
     assert any(isinstance(questions[name], Prediction) for name in before_figures)
+
+
+@each_module
+def test_a_figure_gives_the_answer_to_its_guess_only_once_that_is_locked_in(module):
+    prose = lessons.prose(module["id"])
+    pairs = r'data-question="(\w+)"></div>\s*</section>\s*<figure data-figure="(\w+)"'
+    for guess, name in re.findall(pairs, prose):
+        figure, opening = registry.figure(module["id"], name), run(module["id"], name)
+        assert bool(figure.guess_case) != (guess in NOT_IN_THE_OPENING_FRAME), guess
+        assert bool(figure.guess_case) == (f'"{name}" data-guess="{guess}"' in prose)
+        assert figure.accept(figure.guess_case)[1] == {}
+        assert all(opening["settings"][key] != value for key, value in figure.guess_case.items())
+        answer = registry.question(module["id"], guess).worked(0).answer
+        for frame in opening["frames"][: 1 if figure.kind == "stepper" else None]:
+            said = " ".join([frame["headline"], frame["caption"], *readouts(frame).values()])
+            assert not re.search(rf"(?<![\d.,]){re.escape(answer)}", said), guess
 
 
 @each_module

@@ -9,7 +9,7 @@ from inferlab.course import registry
 from inferlab.course.formulas.expert_placement import by_load, dispatch, route
 from inferlab.course.formulas.pipeline import idle_share, schedule
 from inferlab.perf.cost.parallel import pipeline_bubble
-from tests.figures import readouts, run
+from tests.figures import guessed, readouts, run
 
 LESSON = "m03_sharding"
 
@@ -27,9 +27,9 @@ def test_an_even_pipeline_loses_one_bubble_unless_decode_starves_it(stages, batc
     assert all(doing == "done" for doing, _ in last["state"]["places"])
 
 
-def test_the_guess_is_what_the_figure_opens_on():
+def test_the_guess_is_what_the_figure_gives():
     truth, _ = registry.question(LESSON, "pipeline_speed_up").outcome()
-    assert truth == pytest.approx(4 * 6 / run(LESSON, "pipeline_bubble")["scene"]["end"])
+    assert truth == pytest.approx(4 * 6 / guessed(LESSON, "pipeline_bubble")["scene"]["end"])
 
 
 def test_the_schedule_has_the_closed_forms_bubble():

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from inferlab.common.wording import percent, size
-from tests.figures import readouts, run
+from tests.figures import guessed, readouts, run
 
 LESSON = "m05_kernels"
 
 
 def test_naive_attention_on_an_h100_takes_as_long_as_its_bytes():
-    frame = run(LESSON, "attention_bound")["frames"][0]
+    frame = guessed(LESSON, "attention_bound")["frames"][0]
     moved, work = 2 * (4 * 4096 * 128 + 4 * 4096**2), 4096**2 * (4 * 128 + 5)
     assert readouts(frame)["Traffic for one head"] == size(moved)
     assert percent(1 - (work / 989e12) / (moved / 3350e9)) in frame["headline"]
@@ -17,7 +17,9 @@ def test_naive_attention_on_an_h100_takes_as_long_as_its_bytes():
 
 def test_only_a_wide_head_on_an_older_gpu_gets_the_products_past_the_ridge():
     def caption(**settings):
-        return run(LESSON, "attention_bound", context=131_072, **settings)["frames"][0]["caption"]
+        return guessed(LESSON, "attention_bound", context=131_072, **settings)["frames"][0][
+            "caption"
+        ]
 
     assert "wait for memory" in caption(gpu="a100")
     assert "wait for memory" in caption(head_dim=256)

@@ -5,7 +5,7 @@ from math import ceil
 
 import pytest
 
-from tests.figures import readouts, run
+from tests.figures import guessed, readouts, run
 
 LESSON = "m07_disaggregation"
 WEIGHTS, KV, BYTES_PER_S = 70_553_706_496, 163_840, 0.7 * 4.8e12
@@ -38,7 +38,7 @@ def test_short_prompts_and_a_full_memory_change_the_story():
 
 @pytest.mark.parametrize("budget", [256, 1024])
 def test_chunks_divide_the_stall_and_separate_pools_remove_it(budget):
-    whole, chunked, apart = run(LESSON, "long_prompt_stall", budget=budget)["scene"]["lanes"]
+    whole, chunked, apart = guessed(LESSON, "long_prompt_stall", budget=budget)["scene"]["lanes"]
     assert longest_gap_s(whole) == pytest.approx(prefill_s(8000), rel=0.02)
     assert len(chunked["chunks"]) == ceil(8000 / (budget - 3))
     # The last chunks attend to the most, so none costs more than the prompt's last `budget` tokens.
@@ -48,7 +48,7 @@ def test_chunks_divide_the_stall_and_separate_pools_remove_it(budget):
 
 
 def test_tiny_chunks_cost_the_newcomer_a_read_of_the_weights_each():
-    result = run(LESSON, "long_prompt_stall", budget=64)
+    result = guessed(LESSON, "long_prompt_stall", budget=64)
     assert result["scene"]["lanes"][1]["firstS"] > ceil(8000 / 61) * WEIGHTS / BYTES_PER_S
     assert "reads the weights again" in result["frames"][-1]["caption"]
 
@@ -70,7 +70,7 @@ def test_caches_queue_only_for_a_link_slower_than_the_prefill(link, gigabits, wo
 def test_the_best_split_is_where_the_two_capacities_cross():
     on_time, limits = {}, {}
     for gpus in (3, 6, 7):
-        result = run(LESSON, "pool_ratio", prefill_gpus=gpus, rate=12)
+        result = guessed(LESSON, "pool_ratio", prefill_gpus=gpus, rate=12)
         visits = result["scene"]["split"]
         assert all(visit["gpus"][0] < gpus <= visit["gpus"][1] < 8 for visit in visits)
         on_time[gpus] = sum(v["ttftS"] <= 2 and v["tpotMs"] <= 30 for v in visits) / len(visits)
@@ -84,15 +84,15 @@ def test_the_best_split_is_where_the_two_capacities_cross():
 
 def test_the_split_beats_sharing_only_until_its_chunks_are_tuned():
     def headline(**settings):
-        return run(LESSON, "pool_ratio", **settings)["frames"][0]["headline"]
+        return guessed(LESSON, "pool_ratio", **settings)["frames"][0]["headline"]
 
     assert headline(prefill_gpus=6).startswith("Disaggregation is better")
     assert headline(prefill_gpus=6, budget=256).startswith("In both fleets")
 
 
-def test_the_figure_opens_on_a_split_that_the_learner_must_improve():
+def test_the_guess_leads_to_a_split_that_the_learner_must_improve():
     assert 4 / prefill_s(4000) < 10
-    assert "prefill pool is too small" in run(LESSON, "pool_ratio")["frames"][0]["caption"]
+    assert "prefill pool is too small" in guessed(LESSON, "pool_ratio")["frames"][0]["caption"]
 
 
 def test_short_prompts_stop_gaining_once_together_they_use_the_arithmetic():
@@ -105,9 +105,10 @@ def test_short_prompts_stop_gaining_once_together_they_use_the_arithmetic():
 def test_the_learner_is_told_when_no_split_can_keep_up():
     assert 7 / prefill_s(8000) < 10  # Even the largest prefill pool falls behind.
     assert (
-        "no split" in run(LESSON, "pool_ratio", prompt=8000, prefill_gpus=2)["frames"][0]["caption"]
+        "no split"
+        in guessed(LESSON, "pool_ratio", prompt=8000, prefill_gpus=2)["frames"][0]["caption"]
     )
-    assert "no split" not in run(LESSON, "pool_ratio", prefill_gpus=2)["frames"][0]["caption"]
+    assert "no split" not in guessed(LESSON, "pool_ratio", prefill_gpus=2)["frames"][0]["caption"]
 
 
 def test_sharing_a_pass_saves_decode_all_but_one_read_of_the_weights_and_prefill_nothing():
@@ -118,7 +119,7 @@ def test_sharing_a_pass_saves_decode_all_but_one_read_of_the_weights_and_prefill
 
 
 def test_prompts_are_read_in_the_middle_of_replies_only_on_shared_gpus():
-    scene = run(LESSON, "pool_ratio", prefill_gpus=6)["scene"]
+    scene = guessed(LESSON, "pool_ratio", prefill_gpus=6)["scene"]
 
     def interrupted(visits):
         reads = [(each["gpus"][0], start) for each in visits for start, _ in each["reads"]]

@@ -13,7 +13,7 @@ from inferlab.nn.sampling import probabilities
 from inferlab.nn.shipped import load
 from inferlab.nn.transformer import forward
 from inferlab.nn.tuning.reward import leashed
-from tests.figures import readouts, run
+from tests.figures import guessed, readouts, run
 
 LESSON = "m09_training"
 
@@ -34,7 +34,7 @@ def test_fine_tuning_averages_the_same_losses_over_the_reply_alone():
 
 def test_the_reward_model_follows_the_learners_choices():
     usual, opposite = (
-        run(LESSON, "reward_leash", **chosen)["frames"][-1]["state"]["rewards"]
+        guessed(LESSON, "reward_leash", **chosen)["frames"][-1]["state"]["rewards"]
         for chosen in ({}, {"greeting": "heard", "mood": "calm", "length": "full"})
     )
     for winner, loser in ((0, 2), (0, 3), (5, 4)):
@@ -43,7 +43,7 @@ def test_the_reward_model_follows_the_learners_choices():
 
 
 def test_a_weak_penalty_lets_the_model_drop_the_order():
-    tight, loose = (run(LESSON, "reward_leash", beta=beta)["frames"][-1] for beta in (1, 0.02))
+    tight, loose = (guessed(LESSON, "reward_leash", beta=beta)["frames"][-1] for beta in (1, 0.02))
     assert [readouts(each)["Wrong orders"] for each in (tight, loose)] == ["<1%", ">99%"]
     assert ["hacking" in each["caption"] for each in (tight, loose)] == [False, True]
 
@@ -72,7 +72,7 @@ def test_fewer_bits_and_larger_groups_mean_more_error_and_then_another_reply():
 
 @pytest.mark.parametrize("chosen", [{}, {"length": "full"}, {"beta": 0.5, "greeting": "heard"}])
 def test_the_drawn_scores_give_the_drawn_probabilities(chosen):
-    state = run(LESSON, "reward_leash", **chosen)["frames"][-1]["state"]
+    state = guessed(LESSON, "reward_leash", **chosen)["frames"][-1]["state"]
     boosts = [exp(score / chosen.get("beta", 0.05)) for score in state["scores"]]
     assert state["chances"] == pytest.approx([each / sum(boosts) for each in boosts], abs=0.01)
     assert all(map(le, state["scores"], state["rewards"]))

@@ -6,7 +6,7 @@ from inferlab.catalog import MODELS
 from inferlab.course.formulas.adapters import adapter_bytes, fill_slots
 from inferlab.course.lessons.m16_fleets import _service, shed_load
 from inferlab.course.lessons.m16_fleets.wide_experts import group
-from tests.figures import readouts, run
+from tests.figures import guessed, readouts, run
 
 LESSON = "m16_fleets"
 # DeepSeek-V3 in FP8: 58 layers of 256 experts, each with three matrices.
@@ -33,13 +33,15 @@ def test_the_link_decides_whether_wider_is_faster(domain, link, is_faster):
 
 
 def test_once_the_weights_are_compute_bound_a_wider_group_saves_nothing():
-    assert "compute-bound" in run(LESSON, "wide_experts", users=512)["frames"][0]["caption"]
-    assert "compute-bound" not in run(LESSON, "wide_experts")["frames"][0]["caption"]
+    assert "compute-bound" in guessed(LESSON, "wide_experts", users=512)["frames"][0]["caption"]
+    assert "compute-bound" not in guessed(LESSON, "wide_experts")["frames"][0]["caption"]
     assert group(64).step(512).matrices_s == pytest.approx(group(32).step(512).matrices_s)
 
 
 def test_memory_that_the_experts_free_holds_more_requests():
-    assert "do not fit" in run(LESSON, "wide_experts", gpus=8, users=768)["frames"][0]["headline"]
+    assert (
+        "do not fit" in guessed(LESSON, "wide_experts", gpus=8, users=768)["frames"][0]["headline"]
+    )
     more = EXPERT_BYTES * (1 / 8 - 1 / 32) / (61 * 576 * 4096)
     assert group(32).most_users_per_gpu - group(8).most_users_per_gpu == pytest.approx(more, abs=2)
 

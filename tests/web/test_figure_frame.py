@@ -148,8 +148,20 @@ def test_typed_markup_stays_text(shared_tab):
     assert request.root.locator("img").count() == 0
 
 
-@pytest.mark.parametrize("route", ["kitchen/dinner", "modules/m01", "modules/m11"])
-def test_on_a_laptop_a_drawing_and_its_controls_are_in_view_together(shared_tab, route):
+# The most that any step needs for the drawing, the main controls and the caption.
+HEIGHT_NEEDED = """figure => {
+    const parts = [".viewport", ".inputs .control", ".caption", "[data-action=next]"];
+    return Math.max(...Array.from({length: figure.dataset.steps ?? 1}, () => {
+        const boxes = parts.flatMap(part => figure.querySelector(`${part}:not([hidden])`) ?? [])
+            .map(part => part.getBoundingClientRect());
+        figure.querySelector("[data-action=next]")?.click();
+        return Math.max(...boxes.map(box => box.bottom)) - Math.min(...boxes.map(box => box.top));
+    }));
+}"""
+
+
+@pytest.mark.parametrize("route", ["kitchen/dinner", "modules/m01", "modules/m05", "modules/m11"])
+def test_on_a_laptop_a_drawing_its_controls_and_its_caption_are_in_view_together(shared_tab, route):
     before = shared_tab.page.viewport_size
     shared_tab.page.set_viewport_size({"width": 1366, "height": 768})
     shared_tab.go(f"#/{route}")
@@ -158,4 +170,6 @@ def test_on_a_laptop_a_drawing_and_its_controls_are_in_view_together(shared_tab,
         last = figure.locator(".inputs > :visible").last.bounding_box()
         assert boxes[0]["width"] == 920
         assert max(box["y"] + box["height"] for box in (boxes[0], last)) - boxes[1]["y"] < 650
+        # The browser's own bars and the contents bar take the rest of the 768.
+        assert figure.evaluate(HEIGHT_NEEDED) <= 610
     shared_tab.page.set_viewport_size(before)

@@ -34,6 +34,16 @@ def test_a_link_with_a_released_heading_opens_that_section(shared_tab):
     expect(shared_tab.page.get_by_role("heading", name=HEADING)).to_be_focused()
 
 
+def test_a_figure_moves_to_the_case_of_the_guess_above_it(shared_tab):
+    shared_tab.go("#/modules/m13")
+    caption = shared_tab.figure("weights_or_both").caption
+    expect(caption).to_contain_text("With 1 user")
+    shared_tab.page.get_by_role("button", name="Lock in my guess").click()
+    expect(caption).to_contain_text("With 512 users")
+    shared_tab.go("#/modules/m13?v=1&weights_or_both.gpu=b200")  # as the release wrote it
+    expect(caption).to_contain_text("With 512 users")
+
+
 def test_a_miss_cannot_be_clicked_away_and_matching_earns_the_mark(shared_tab):
     shared_tab.go("#/modules/m02")
     card = shared_tab.page.locator('[data-question="why_decode_is_slow"]')

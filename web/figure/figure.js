@@ -73,7 +73,7 @@ function mountVersion(host, { python, spec, linkName, signal }, draw, { lesson, 
     isPlayed = false;
     if (!Object.keys(spec.guessCase).length) return;
     runner.change({ ...spec.defaultRun.settings, ...spec.guessCase });
-  });
+  }, signal);
   const echo = new Echo(inputs.element, narration.caption, signal);
   const waitBar = new WaitBar(() => python.stop(runner));
   const player = new PLAYERS[spec.kind](host, (motion) => {

@@ -1,18 +1,22 @@
-// A guess that the page has put inside a figure. Once it is locked in, the figure shows the answer.
+// The guess that a figure answers. Once it is locked in, the figure moves to the guess's case.
 
 /**
- * @param {HTMLElement} host The figure.
+ * @param {HTMLElement} host The figure. It holds its guess, or names one above it in `data-guess`.
  * @param {() => void} onLockedIn Not called for a guess from an earlier visit.
- * @returns {HTMLElement | undefined} The guess, if there is one.
+ * @param {AbortSignal} signal
+ * @returns {HTMLElement | undefined} The guess, if it is inside the figure.
  */
-export function firstBeat(host, onLockedIn) {
-  const guess = host.querySelector(":scope > [data-question]");
+export function firstBeat(host, onLockedIn, signal) {
+  const above = host.dataset.guess;
+  const guess = above
+    ? document.querySelector(`[data-question="${above}"]`)
+    : host.querySelector(":scope > [data-question]");
   if (!(guess instanceof HTMLElement)) return;
   let isSubmitted = false;
-  guess.addEventListener("submit", () => isSubmitted = true);
+  guess.addEventListener("submit", () => isSubmitted = true, { signal });
   guess.addEventListener("graded", () => {
     if (isSubmitted && guess.dataset.outcome) onLockedIn();
     isSubmitted = false;
-  });
-  return guess;
+  }, { signal });
+  return above ? undefined : guess;
 }

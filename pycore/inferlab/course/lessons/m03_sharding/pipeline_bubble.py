@@ -140,6 +140,7 @@ def compute(stages: int, micro_batches: int, slow: int, laps: int) -> Run:
     )
 
 
+_GUESS_CASE = {"micro_batches": 6}
 FIGURE = Figure(
     kind="loop",
     title="Why do the GPUs in a pipeline have idle time?",
@@ -147,12 +148,14 @@ FIGURE = Figure(
     "smaller. Then try decode, which makes three tokens, with fewer micro-batches than stages.",
     inputs=(
         Slider("stages", "Stages", tuple(range(2, 9)), 4, flag="--pipeline-parallel-size"),
-        Slider("micro_batches", "Micro-batches", tuple(range(1, 17)), 6),
+        Slider("micro_batches", "Micro-batches", tuple(range(1, 17)), 3),
         Choice("slow", "Last stage", {0: "Equal", 50: "50% slower"}, 0),
         Choice("laps", "Work", {1: "Prefill", 3: "Decode"}, 1),
     ),
     legend={"token": "Micro-batch", "weights": "Layers", "compute": "Working", "stall": "Bubble"},
     basis="Transfers between stages take no time",
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
     loop_poster=0.62,
 )

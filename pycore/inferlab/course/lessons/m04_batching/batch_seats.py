@@ -113,6 +113,7 @@ def compute(seats: int, spread: int, rate: int, traffic: int) -> Run:
     )
 
 
+_GUESS_CASE = {"rate": 16}
 FIGURE = Figure(
     kind="loop",
     title="What happens to a batch slot when its reply ends early?",
@@ -123,12 +124,14 @@ FIGURE = Figure(
     inputs=(
         Slider("seats", "Max concurrent sequences", (2, 3, 4, 5, 6), 4, flag="--max-num-seqs"),
         Slider("spread", "Spread of reply lengths", (0, 25, 50, 75, 100), 100, unit="%"),
-        Slider("rate", "Requests per second", (4, 6, 8, 12, 16, 24, 40), 16),
+        Slider("rate", "Requests per second", (4, 6, 8, 12, 16, 24, 40), 40),
         Choice("traffic", "Random seed", {1: "1", 2: "2", 3: "3"}, 1),
     ),
     legend={"compute": "Prefill", "token": "Decode", "stall": "Empty while others wait"},
     basis=BASIS,
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
     loop_seconds=14,
     loop_poster=0.75,
 )

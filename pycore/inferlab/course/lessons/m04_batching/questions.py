@@ -96,7 +96,7 @@ def _static_queue_time() -> tuple[float, str]:
     return static.mean_wait_s / continuous.mean_wait_s, (
         f"The mean time in the queue is {duration(static.mean_wait_s)} with static batching, and "
         f"{duration(continuous.mean_wait_s)} with continuous batching. Empty slots delay every "
-        "later request, so the delays add up. Play the figure below to see it."
+        "later request, so the delays add up. The figure below shows it at 16 requests per second."
     )
 
 

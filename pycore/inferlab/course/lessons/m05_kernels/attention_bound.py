@@ -1,5 +1,6 @@
 """Naive attention's three kernels on the roofline, and where their time goes."""
 
+from dataclasses import replace
 from typing import Any
 
 from inferlab.catalog import DEVICES
@@ -88,6 +89,7 @@ def compute(gpu: str, head_dim: int, context: int) -> Run:
     )
 
 
+_GUESS_CASE = {"context": 4096}
 FIGURE = Figure(
     kind="calculator",
     title="Why is naive attention memory-bound?",
@@ -95,7 +97,7 @@ FIGURE = Figure(
         "One head processes a prompt with three kernels. The matrices are drawn to scale. See "
         "whether a longer prompt or a newer GPU keeps the arithmetic units busier."
     ),
-    inputs=(choices.gpu(), HEAD_SIZE, TOKENS),
+    inputs=(choices.gpu(), HEAD_SIZE, replace(TOKENS, default=1024)),
     legend={
         "token": "Q, O",
         "kv": "K, V",
@@ -106,4 +108,6 @@ FIGURE = Figure(
     },
     basis=f"{choices.SPEED_BASIS}, BF16",
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
 )

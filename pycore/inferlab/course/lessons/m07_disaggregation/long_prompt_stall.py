@@ -130,6 +130,7 @@ def compute(model: str, prompt: int, budget: int) -> Run:
     )
 
 
+_GUESS_CASE = {"prompt": 8000}
 FIGURE = Figure(
     kind="loop",
     title="What does one long prompt do to the other requests?",
@@ -139,7 +140,7 @@ FIGURE = Figure(
     ),
     inputs=(
         choices.model(names=_setup.MODELS),
-        Slider("prompt", "Long prompt", ladder(range(1000, 16_001, 1000)), 8000, "tokens"),
+        Slider("prompt", "Long prompt", ladder(range(1000, 16_001, 1000)), 3000, "tokens"),
         Slider(
             "budget",
             "Token budget",
@@ -157,5 +158,7 @@ FIGURE = Figure(
     },
     basis=f"{_setup.BASIS}, H200",
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
     loop_poster=1,
 )

@@ -107,20 +107,21 @@ def compute(prefill_gpus: int, prompt: int, reply: int, rate: int, budget: int) 
     )
 
 
+_GUESS_CASE = {"prompt": 4000, "reply": 200, "rate": 10}
 FIGURE = Figure(
     kind="loop",
     title="How should eight GPUs be divided?",
     blurb=(
         "Both fleets get the same traffic. A request is on time if its TTFT is at most "
-        f"{duration(SLO.ttft_s)} and its TPOT is at most {duration(SLO.tpot_s)}. The figure "
-        "starts with an even split. Find a better one. Then see whether a smaller token budget "
+        f"{duration(SLO.ttft_s)} and its TPOT is at most {duration(SLO.tpot_s)}. Find the "
+        "best split for long prompts and short replies. Then see whether a smaller token budget "
         "lets the shared GPUs do as well."
     ),
     inputs=(
         Slider("prefill_gpus", "GPUs for prefill", ladder(range(1, GPUS)), GPUS // 2),
-        Slider("prompt", "Mean prompt", (500, 1000, 2000, 3000, 4000, 6000, 8000), 4000, "tokens"),
-        Slider("reply", "Mean reply", (50, 100, 150, 200, 300, 400, 600), 200, "tokens"),
-        Slider("rate", "Requests per second", ladder(range(2, 21)), 10),
+        Slider("prompt", "Mean prompt", (500, 1000, 2000, 3000, 4000, 6000, 8000), 3000, "tokens"),
+        Slider("reply", "Mean reply", (50, 100, 150, 200, 300, 400, 600), 600, "tokens"),
+        Slider("rate", "Requests per second", ladder(range(2, 21)), 11),
         Choice(
             "budget",
             "Token budget of the shared GPUs",
@@ -136,6 +137,8 @@ FIGURE = Figure(
     },
     basis=f"{_setup.BASIS}, Llama 3.1 70B, H200",
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
     loop_seconds=14,
     loop_poster=0.75,
 )

@@ -14,7 +14,7 @@ def _unlikely_reply() -> tuple[float, str]:
     return 100 * boost / (boost + _ONE_IN - 1), (
         f"Its probability is multiplied by exp(1 ÷ {_BETA}), which is about {compact(boost)}. With "
         "so weak a penalty, a small error in the reward model decides the reply. The figure below "
-        "shows such a case."
+        f"shows such a case at β = {_BETA}."
     )
 
 

@@ -138,14 +138,15 @@ def _pair(name: str, label: str) -> Choice:
     return Choice(name, label, options, next(iter(options)))
 
 
+_GUESS_CASE = {"beta": 0.05}
 FIGURE = Figure(
     kind="loop",
     title="When does a model start to exploit its reward model?",
     blurb="The order is “two soups”. Your three choices between correct replies train a reward "
-    "model. Then β falls to the value that you set, and the penalties shrink. Raise β until a "
-    "correct reply wins.",
+    "model. Then β falls to the value that you set, and the penalties shrink. Find the lowest β "
+    "at which a correct reply wins.",
     inputs=(
-        Slider("beta", "Strength of the KL penalty, β", _BETAS, 0.05),
+        Slider("beta", "Strength of the KL penalty, β", _BETAS, 0.5),
         _pair("greeting", "Which greeting?"),
         _pair("mood", "Which tone?"),
         _pair("length", "Short or long?"),
@@ -158,5 +159,7 @@ FIGURE = Figure(
     },
     basis=small_model.BASIS,
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
     loop_poster=1,
 )

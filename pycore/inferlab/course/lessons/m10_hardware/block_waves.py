@@ -104,10 +104,11 @@ def compute(threads: int, registers: int, uneven: bool, blocks: int) -> Run:
     )
 
 
+_GUESS_CASE = {"blocks": 560}
 FIGURE = Figure(
     kind="loop",
     title="How does a GPU run a grid of thread blocks?",
-    blurb="Reduce the grid to 528 blocks, and the last wave disappears. Then give each thread "
+    blurb="Compare grids of 528 and 560 blocks, and watch the last wave. Then give each thread "
     "fewer registers.",
     inputs=(
         Choice("threads", "Threads per block", {n: f"{n:,}" for n in (128, 256, 512, 1024)}, 256),
@@ -117,12 +118,14 @@ FIGURE = Figure(
             "blocks",
             "Blocks in the grid",
             ladder((1, 8, 32), range(48, 1201, 12), (560,)),
-            560,
+            528,
             main=True,
         ),
     ),
     legend={"compute": "Running", "plain": "Waiting", "stall": "Empty slot"},
     basis="An H100's limits. Blocks do not slow each other down",
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
     loop_seconds=8,
 )

@@ -16,6 +16,7 @@ def facts() -> dict[str, str]:
         "slots": number(_bench.MAX_NUM_SEQS),
         "prompt": number(_bench.TRAFFIC.prompt_tokens),
         "reply": number(_bench.TRAFFIC.output_tokens),
+        "sent_rate": number(RATE_PER_S),
         "closed_rate": number(closed.requests_per_s, 2),
         "open_rate": number(opened.requests_per_s, 2),
         "closed_p99": duration(closed.p99_ttft_s(SECONDS), 2),

@@ -163,17 +163,18 @@ def compute(rate: float, users: int, seconds: int) -> Run:
     )
 
 
+_GUESS_CASE = {"rate": RATE_PER_S}
 FIGURE = Figure(
     kind="loop",
-    title="Why do two tests of one server disagree so much?",
-    blurb="Both tests use the same server and the same kind of requests. Make the test longer, and "
-    "see which result changes. Then lower the rate.",
+    title="When do two tests of one server disagree?",
+    blurb="Both tests use the same server and the same kind of requests. Try rates above and "
+    "below 3 requests/s. Then make the test longer, and see which result changes.",
     inputs=(
         Slider(
             "rate",
             "Open loop: rate",
             ladder(n / 4 for n in range(4, 21)),
-            RATE_PER_S,
+            2.5,
             "requests/s",
             flag="--request-rate",
         ),
@@ -190,5 +191,7 @@ FIGURE = Figure(
     legend={"token": "A request in the batch, and a TTFT", "stall": "A request in the queue"},
     basis=_bench.BASIS,
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
     loop_poster=1,
 )

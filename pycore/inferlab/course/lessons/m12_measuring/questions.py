@@ -18,7 +18,7 @@ def _open_loop_ttft() -> tuple[float, str]:
     return opened.p99_ttft_s(SECONDS), (
         f"The server can finish only about {number(opened.requests_per_s, 2)} requests/s. The rest "
         f"join a queue, which holds {opened.census.waiting(SECONDS)} requests when the test ends. "
-        "Play the figure below to see it grow."
+        "At that rate, you can watch it grow in the figure below."
     )
 
 

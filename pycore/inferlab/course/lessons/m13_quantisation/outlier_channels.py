@@ -114,8 +114,9 @@ def _smoothquant(format: NumberFormat, plain: _Moment) -> tuple[list[_Step], str
         (
             f"SmoothQuant divides that channel by {number(factors[LOUD] / np.median(factors), 2)}, "
             "and multiplies its weights by the same number.",
-            "The product is unchanged. The weights had no outlier, so they can take half of this "
-            "one. Every channel gets its own factor, from its largest activation on sample text.",
+            "The product is unchanged. The weights had no outlier, so they can take a part of "
+            "this one. Every channel gets its own factor, from its largest weight and its largest "
+            "activation on sample text.",
             moved,
         ),
         (
@@ -217,7 +218,7 @@ def compute(method: str, bits: int) -> Run:
 FIGURE = Figure(
     kind="stepper",
     title="What do AWQ, GPTQ and SmoothQuant do about an outlier?",
-    blurb="This is one corner of a real matrix, with the activations that it multiplies. Step "
+    blurb="This is a small part of a real matrix, with the activations that it multiplies. Step "
     "through each method. The first two quantise only the weights. SmoothQuant puts both in INT8.",
     inputs=(
         Choice("method", "Method", _METHODS, "awq"),

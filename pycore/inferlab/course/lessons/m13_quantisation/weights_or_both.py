@@ -107,13 +107,14 @@ def compute(batch: int, context: int, gpu: str, kv: str) -> Run:
     )
 
 
+_GUESS_CASE = {"batch": BATCH}
 FIGURE = Figure(
     kind="calculator",
     title="Which format is fastest as the batch grows?",
     blurb="Each row is one decode step of Llama 3.1 8B: memory reads on top, and arithmetic below. "
     "Go from one user to many. Then make the context longer, and quantise the KV cache.",
     inputs=(
-        Slider("batch", "Concurrency", _BATCHES, BATCH, unit="users", main=True),
+        Slider("batch", "Concurrency", _BATCHES, 1, unit="users", main=True),
         choices.context(CONTEXT, longest=32_768),
         choices.gpu(),
         choices.kv("bf16", flag="--kv-cache-dtype"),
@@ -121,4 +122,6 @@ FIGURE = Figure(
     legend={"weights": "Reading weights", "kv": "Reading the KV cache", "compute": "Arithmetic"},
     basis=choices.SPEED_BASIS,
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
 )

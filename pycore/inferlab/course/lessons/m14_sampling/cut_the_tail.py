@@ -144,18 +144,14 @@ def compute(
 
 
 def _figure(using: FigureModel) -> Figure:
+    guess_case = {} if using.is_real else {"temperature": TEMPERATURE}
     return Figure(
         kind="calculator",
         title="Which tokens does each filter keep?",
         blurb="These are two positions in one reply. Find settings that keep the good choices at "
         "the first, and only one token at the second. Then change the temperature.",
         inputs=(
-            Slider(
-                "temperature",
-                "Temperature",
-                tuple(n / 10 for n in range(1, 31)),
-                1.0 if using.is_real else TEMPERATURE,
-            ),
+            Slider("temperature", "Temperature", tuple(n / 10 for n in range(1, 31)), 1.0),
             Slider(
                 "top_p",
                 "Top-p (1 is off)",
@@ -170,6 +166,8 @@ def _figure(using: FigureModel) -> Figure:
         ),
         legend={"token": "Kept", "stall": "Removed"},
         compute=partial(compute, using),
+        guess_case=guess_case,
+        former_defaults=guess_case,
     )
 
 

@@ -123,14 +123,15 @@ def compute(window: int, top_k: int, ratio: int) -> Run:
     )
 
 
+_GUESS_CASE = {"top_k": 4}
 FIGURE = Figure(
     kind="loop",
     title="What does each kind of attention keep, and what does it read?",
     blurb="The same text passes through five layers. Each arc is one read by the newest token. "
-    "Which layers can still reach the first token?",
+    "Let the sparse layer pick only a few tokens. Which layers can still reach the first token?",
     inputs=(
         Slider("window", "Window", tuple(range(2, 17)), 6, "tokens"),
-        Slider("top_k", "Sparse layer picks", tuple(range(2, 17)), 4, "tokens"),
+        Slider("top_k", "Sparse layer picks", (*range(2, 17), TOKENS), TOKENS, "tokens"),
         Choice("ratio", "Tokens per compressed entry", {2: "2", 4: "4", 8: "8"}, 8),
     ),
     legend={
@@ -141,6 +142,8 @@ FIGURE = Figure(
     },
     basis="Real designs at toy sizes. The sparse picks are random",
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
     loop_seconds=16,
     loop_poster=1,
 )

@@ -136,6 +136,7 @@ def compute(limit: int, rate: float) -> Run:
     )
 
 
+_GUESS_CASE = {"rate": RATE_PER_S}
 FIGURE = Figure(
     kind="loop",
     title="Can refusing requests serve more of them?",
@@ -149,7 +150,7 @@ FIGURE = Figure(
             40,
             flag="--max-num-queued-reqs",
         ),
-        Slider("rate", "Demand", (0.5, 1.0, 1.5, 2.0, 2.5, 3.0), RATE_PER_S, "requests/s"),
+        Slider("rate", "Demand", (0.5, 1.0, 1.5, 2.0, 2.5, 3.0), 1.5, "requests/s"),
     ),
     legend={
         "plain": "Queued (a cross if refused)",
@@ -158,6 +159,8 @@ FIGURE = Figure(
     },
     basis=_service.BASIS,
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
     loop_seconds=12,
     loop_poster=1,
 )

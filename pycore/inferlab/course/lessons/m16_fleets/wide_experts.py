@@ -153,13 +153,14 @@ def compute(gpus: int, domain: int, users: int) -> Run:
     )
 
 
+_GUESS_CASE = {"gpus": 32}
 FIGURE = Figure(
     kind="calculator",
     title="Why spread the experts over a whole rack?",
     blurb="The lines follow one token to its experts. Change the number of GPUs, then split the "
     "rack into machines.",
     inputs=(
-        Choice("gpus", "GPUs per replica", {each: str(each) for each in WIDTHS}, 32),
+        Choice("gpus", "GPUs per replica", {each: str(each) for each in WIDTHS}, 8),
         Choice("domain", "NVLink joins", {RACK: f"{RACK} GPUs", MACHINE: f"{MACHINE} GPUs"}, RACK),
         Slider("users", "Requests per GPU", ladder(doublings(8, 1024), doublings(12, 768)), 64),
     ),
@@ -172,4 +173,6 @@ FIGURE = Figure(
     },
     basis=f"{choices.SPEED_BASIS}, DeepSeek-V3, GB200",
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
 )
