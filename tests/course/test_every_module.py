@@ -15,7 +15,6 @@ MODULES = [entry for route, entry in OUTLINE.items() if re.fullmatch(r"/modules/
 # These stand above a stepper whose first frame has other numbers. Any other needs a `guess_case`.
 NOT_IN_THE_OPENING_FRAME = {
     "attention_share",
-    "prefill_in_steps",
     "tokens_per_round",
     "cached_ttft",
     "all_techniques",

@@ -3,7 +3,7 @@
 import pytest
 
 from inferlab.course import registry
-from tests.figures import readouts, run
+from tests.figures import guessed, readouts, run
 
 WEIGHTS = 70_553_706_496
 
@@ -19,7 +19,7 @@ def test_prefill_is_one_pass_and_each_later_token_takes_one_more():
 
 
 def test_the_meters_swap_between_prefill_and_decode():
-    prefill, decode = run("m02_kv_cache", "prefill_decode")["frames"][:2]
+    prefill, decode = guessed("m02_kv_cache", "prefill_decode")["frames"][:2]
     compute, memory = (meter["share"] for meter in prefill["state"]["meters"])
     assert compute == pytest.approx(1)
     assert memory == pytest.approx((WEIGHTS / 3.35e12) / (2 * WEIGHTS * 1006 / 1979e12), rel=0.03)

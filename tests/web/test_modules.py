@@ -37,7 +37,7 @@ def test_a_link_with_a_released_heading_opens_that_section(shared_tab):
 def test_a_figure_moves_to_the_case_of_the_guess_above_it(shared_tab):
     shared_tab.go("#/modules/m13")
     caption = shared_tab.figure("weights_or_both").caption
-    expect(caption).to_contain_text("With 1 user")
+    expect(caption).to_contain_text("With 16 users")
     shared_tab.page.get_by_role("button", name="Lock in my guess").click()
     expect(caption).to_contain_text("With 512 users")
     shared_tab.go("#/modules/m13?v=1&weights_or_both.gpu=b200")  # as the release wrote it

@@ -13,7 +13,7 @@ RENTED_GPUS = ("a100", "h100", "h200", "b200")
 GPU_COUNTS = (1, 2, 4, 8)
 DENSE_MODELS = ("qwen3-1.7b", "llama-3.1-8b", "qwen3-32b", "llama-3.1-70b", "llama-3.1-405b")
 
-MEMORY_BASIS = "Classroom basis: label GB, nothing held back"
+MEMORY_BASIS = "Classroom basis: all GPU memory is usable"
 SPEED_BASIS = f"Classroom basis: {percent(CLASSROOM_EFFICIENCY)} of peak"
 
 deploy_classroom = partial(deploy, basis="classroom")

@@ -86,8 +86,10 @@ export function offerClass(article, cards, { address, signal }) {
 
   const ownClass = () => ({ code: detailOf("classCode"), numbers: detailOf("numbers") });
 
-  function followOtherTabs() {
-    if (classShown === (classShown = savedClass())) return;
+  /** @param {StorageEvent} event */
+  function followOtherTabs({ newValue }) {
+    // Undoing an import empties the storage for a moment, which is not leaving the class.
+    if (newValue === null || classShown === (classShown = savedClass())) return;
     if (ownClass().code) invite(ownClass());
     else if (article.dataset.class === "joined") showLeft();
   }

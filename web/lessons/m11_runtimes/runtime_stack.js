@@ -73,7 +73,7 @@ export default function draw({ scene, state, width }) {
   const stops = edges.map((x) => x + pitch / 2);
   let y = isLabelled ? 40 : 20;
   const rows = projects.map(({ defaults }) => y += defaults.length ? ENGINE_LINE : LINE);
-  const top = rows[rows.length - 1] + 17, foot = top + 12 + SIDE * 2 / across;
+  const top = rows[rows.length - 1] + 16, foot = top + 12 + SIDE * 2 / across;
   const pad = width > 800 ? 16 : 8, room = width / across - 2 * pad;
   const fill = tint(colour.plain, 0.07);
   /** @type {(index: number, y: number, height: number) => {x: number, y: number}} */
@@ -82,7 +82,7 @@ export default function draw({ scene, state, width }) {
     y: y + Math.floor(index / across) * height,
   });
   return {
-    height: foot + CARD * Math.ceil(state.cards.length / across),
+    height: foot + 1 + CARD * Math.ceil(state.cards.length / across),
     shapes: [
       rect({ key: "tab", x: edges[open], y: 26, width: pitch, height: top - 10, rx: 6, fill }),
       rect({ x: 0, y: top, width, height: foot - top, rx: 8, fill }),
@@ -99,7 +99,7 @@ export default function draw({ scene, state, width }) {
         (i) => group({ key: `${open} ${i}`, ...cell(i, top + 20, SIDE) }, side(state, i, room)),
       ),
       state.cards.map((card, i) =>
-        group({ key: card.project, ...cell(i, foot + 46, CARD) }, signpost(card, room))
+        group({ key: card.project, ...cell(i, foot + 44, CARD) }, signpost(card, room))
       ),
     ],
   };

@@ -1,4 +1,4 @@
-// One decode step in each format, to scale in time, and each format's speed-up at every batch.
+// One decode step in each format, to scale in time, and each format's speed-up up to this batch.
 
 import { curve, marker, plot } from "figure/charts.js";
 import { colour } from "figure/colours.js";
@@ -16,9 +16,8 @@ import { group, line, text } from "figure/svg.js";
 
 const ROWS = 264, CHART = 196, DASHES = ["2 4", undefined, "8 5", "1 5"];
 
-/** @type {(state: State, width: number) => Shapes} */
-function speedUps({ rows, batch }, width) {
-  const batches = rows[0].curve.map(([n]) => n);
+/** @type {(batches: number[], state: State, width: number) => Shapes} */
+function speedUps(batches, { rows, batch }, width) {
   const { x, y, area, axes } = plot(
     { x: 0, y: ROWS, width: width - 44, height: CHART },
     {
@@ -31,8 +30,8 @@ function speedUps({ rows, batch }, width) {
     },
     { from: 0, to: 4.2, title: "Speed, against BF16", format: (gain) => `${gain}×` },
   );
-  const bottom = area.y + area.height, right = area.x + area.width;
-  const ends = rows.map((row) => ({ at: y(row.curve[batches.length - 1][1]), size: 15 }));
+  const bottom = area.y + area.height;
+  const ends = rows.map((row) => ({ at: y(row.gain), size: 15 }));
   const levels = spread(ends, area.y, bottom - 4);
   return [
     axes,
@@ -46,17 +45,17 @@ function speedUps({ rows, batch }, width) {
           strokeDasharray: DASHES[i],
         }),
         i > 0 && marker(x(batch), y(row.gain), stroke, "here"),
-        text(row.label, right + 13, levels[i], { size: 12, bold: true, fill: stroke }),
+        text(row.label, x(batch) + 13, levels[i], { size: 12, bold: true, fill: stroke }),
       );
     }),
   ];
 }
 
 /**
- * @param {View<unknown, State>} view
+ * @param {View<{batches: number[]}, State>} view
  * @returns {Picture}
  */
-export default function draw({ state, width }) {
+export default function draw({ scene, state, width }) {
   const { rows } = state, perSecond = (width - 2) / rows[0].pass.seconds;
   const pitch = ROWS / rows.length, height = pitch - READ - 32;
   return {
@@ -75,7 +74,7 @@ export default function draw({ state, width }) {
           ),
         )
       ),
-      speedUps(state, width),
+      speedUps(scene.batches, state, width),
     ],
   };
 }

@@ -19,7 +19,6 @@ class Story(NamedTuple):
 _BATCHING = PageLink("Batching, scheduling and paging", "/modules/m04")
 _CACHING = PageLink("KV cache management and offload", "/modules/m08")
 _DISAGGREGATION = PageLink("Prefill-decode disaggregation", "/modules/m07")
-_FLEETS = PageLink("Running a fleet", "/kitchen/business")
 
 STORIES = {
     "maths_tutor": Story(
@@ -198,7 +197,7 @@ STORIES = {
         "give clients a longer timeout. Backoff alone only delays the same extra work.",
         "New requests stayed level, but the gateway sent {attempts} attempts for each one. The "
         "engines kept finishing requests, while {failed} of users got an error.",
-        _FLEETS,
+        PageLink("Large fleets", "/modules/m16"),
     ),
     "news_digest": Story(
         "News digest",
@@ -215,6 +214,6 @@ STORIES = {
         "A queue limit would only choose who fails, so the fix is more replicas.",
         "Arrivals rose, but prompt tokens computed stopped at about {prefill_rate} per second. "
         "The queue grew steadily, to {waiting} requests.",
-        _FLEETS,
+        PageLink("Measuring a server", "/modules/m12"),
     ),
 }

@@ -173,6 +173,7 @@ def compute(prompt: str, reply: str, model: str, gpu: str, earlier: int) -> Run:
     )
 
 
+_GUESS_CASE = {"earlier": 1000}
 FIGURE = Figure(
     kind="stepper",
     title="Why is reading a prompt so much faster than writing a reply?",
@@ -187,7 +188,7 @@ FIGURE = Figure(
             "earlier",
             "Earlier tokens in the prompt",
             ladder([0], doublings(125, 16_000)),
-            1000,
+            500,
             unit="tokens",
         ),
     ),
@@ -200,4 +201,6 @@ FIGURE = Figure(
     },
     basis=f"{choices.SPEED_BASIS}, FP8",
     compute=compute,
+    guess_case=_GUESS_CASE,
+    former_defaults=_GUESS_CASE,
 )

@@ -55,7 +55,8 @@ def compute(batch: int, context: int, gpu: str, kv: str) -> Run:
     gains = {name: steps["bf16"].seconds / each.seconds for name, each in steps.items()}
     budgets = {name: memory_budget(each) for name, each in shown.items()}
     users = {name: each.users(context) for name, each in budgets.items()}
-    plain = [step(replicas["bf16"], each, context).seconds for each in _BATCHES]
+    # The curves stop at this batch, so that they do not answer the guess above the figure.
+    plain = {n: step(replicas["bf16"], n, context).seconds for n in _BATCHES if n <= batch}
     rows = [
         {
             "name": _name(each),
@@ -66,7 +67,7 @@ def compute(batch: int, context: int, gpu: str, kv: str) -> Run:
             "gain": gains[name],
             "curve": [
                 [n, round(seconds / step(each, n, context).seconds, 3)]
-                for n, seconds in zip(_BATCHES, plain, strict=True)
+                for n, seconds in plain.items()
             ],
         }
         for name, each in shown.items()
@@ -90,6 +91,7 @@ def compute(batch: int, context: int, gpu: str, kv: str) -> Run:
         for name, each in shown.items()
     ]
     return Run(
+        scene={"batches": _BATCHES},
         frames=[Frame(headline, caption, {"rows": rows, "batch": batch}, readouts)],
         math=[
             each.matrices.working(f"The matrices, in {_name(shown[name])}")
@@ -112,9 +114,9 @@ FIGURE = Figure(
     kind="calculator",
     title="Which format is fastest as the batch grows?",
     blurb="Each row is one decode step of Llama 3.1 8B: memory reads on top, and arithmetic below. "
-    "Go from one user to many. Then make the context longer, and quantise the KV cache.",
+    "Add users to draw the curves. Then make the context longer, and quantise the KV cache.",
     inputs=(
-        Slider("batch", "Concurrency", _BATCHES, 1, unit="users", main=True),
+        Slider("batch", "Concurrency", _BATCHES, 16, unit="users", main=True),
         choices.context(CONTEXT, longest=32_768),
         choices.gpu(),
         choices.kv("bf16", flag="--kv-cache-dtype"),

@@ -153,16 +153,16 @@ def compute(gpus: int, domain: int, users: int) -> Run:
     )
 
 
-_GUESS_CASE = {"gpus": 32}
+_GUESS_CASE = {"users": 64}
 FIGURE = Figure(
     kind="calculator",
     title="Why spread the experts over a whole rack?",
     blurb="The lines follow one token to its experts. Change the number of GPUs, then split the "
     "rack into machines.",
     inputs=(
-        Choice("gpus", "GPUs per replica", {each: str(each) for each in WIDTHS}, 8),
+        Choice("gpus", "GPUs per replica", {each: str(each) for each in WIDTHS}, 32),
         Choice("domain", "NVLink joins", {RACK: f"{RACK} GPUs", MACHINE: f"{MACHINE} GPUs"}, RACK),
-        Slider("users", "Requests per GPU", ladder(doublings(8, 1024), doublings(12, 768)), 64),
+        Slider("users", "Requests per GPU", ladder(doublings(8, 1024), doublings(12, 768)), 256),
     ),
     legend={
         "weights": "Weights",
