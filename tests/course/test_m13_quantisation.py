@@ -79,6 +79,11 @@ def test_fewer_bytes_win_a_small_batch_and_faster_arithmetic_a_large_one():
     assert step_rows(gpu="b200")["FP4"]["name"] == "FP4 (W4A4)"
 
 
+def test_the_curves_end_at_the_chosen_batch():
+    for row in step_rows(batch=100).values():
+        assert [n for n, _ in row["curve"]] == [1, 2, 4, 8, 16, 32, 64, 100]
+
+
 @pytest.mark.parametrize(("kv", "size"), [("bf16", 2), ("fp8", 1)])
 def test_only_the_kv_format_changes_the_time_to_read_the_cache(kv, size):
     read_s = 8 * 32_768 * 2 * 32 * 8 * 128 * size / (0.7 * 3.35e12)

@@ -48,6 +48,7 @@ def test_an_incident_is_solved_kept_and_marked_as_the_teacher_marks_it(tab):
 
     tab.go("#/progress")
     expect(page.locator(".rings")).to_contain_text("1 of 11 Incidents solved")
+    expect(page.locator(".rings")).to_contain_text("0 of 16 Modules")
     tab.go(PAGE)
     expect(page.locator(".debrief")).to_be_visible()
     page.get_by_role("button", name="New shift").click()

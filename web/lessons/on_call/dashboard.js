@@ -56,7 +56,7 @@ export class Dashboard {
   #key = element(
     "ul",
     { class: "legend" },
-    element("li", { class: "key-slo" }, "Misses the SLO"),
+    element("li", { class: "key-slo" }, "Above the SLO's limit"),
     this.#before,
   );
   #chosen = "";

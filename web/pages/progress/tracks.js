@@ -79,18 +79,18 @@ export function rings(progress, marks) {
   /** @param {string} id */
   const isDone = (id) => Boolean(pages[id]?.finished);
   /** @param {string} name */
-  const read = (name) =>
-    paths.find(({ id }) => id === name)?.lessons.map(({ id }) => isDone(id)) ?? [];
+  const lessonsOf = (name) => paths.find(({ id }) => id === name)?.lessons ?? [];
   /** @param {string} part */
   const itemsOf = (part) => marks?.items.filter((item) => item.part === part) ?? [];
   /** @param {string} part */
   const right = (part) => itemsOf(part).map(({ key }) => marks?.marks[key].state === "right");
   return Object.entries({
-    "Kitchen lessons": read("kitchen"),
+    "Kitchen lessons": lessonsOf("kitchen").map(({ id }) => isDone(id)),
     "Goals met": goals.map(({ isMet }) => isMet),
     "Clients won": right("plans"),
     "Quiz answers": right("quiz"),
-    "Modules": read("modules"),
+    // On call is on that path too, but has a ring of its own.
+    "Modules": lessonsOf("modules").filter(({ graded }) => !graded).map(({ id }) => isDone(id)),
     "Module checks": right("checks"),
     "Incidents solved": right("incidents"),
     "Exercises": right("exercises"),

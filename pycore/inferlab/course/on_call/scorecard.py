@@ -28,7 +28,9 @@ def _reading(verdict: Verdict, name: str) -> tuple[str, bool]:
         share = verdict.achieved.failed_share if verdict.achieved else 1
         return percent(share), bool(verdict.achieved) and name not in verdict.missed
     seconds = getattr(verdict.achieved, name, 0)
-    return (duration(seconds), name not in verdict.missed) if seconds else ("no data", False)
+    if not seconds:  # A chart may still have values, from attempts whose clients had left.
+        return "no replies", False
+    return duration(seconds), name not in verdict.missed
 
 
 def tiles(incident: Incident, flags: Flags, now: Verdict, before: Verdict) -> list[dict[str, Any]]:

@@ -56,7 +56,8 @@ def compute(batch: int, context: int, gpu: str, kv: str) -> Run:
     budgets = {name: memory_budget(each) for name, each in shown.items()}
     users = {name: each.users(context) for name, each in budgets.items()}
     # The curves stop at this batch, so that they do not answer the guess above the figure.
-    plain = {n: step(replicas["bf16"], n, context).seconds for n in _BATCHES if n <= batch}
+    so_far = [*(n for n in _BATCHES if n < batch), batch]
+    plain = {n: step(replicas["bf16"], n, context).seconds for n in so_far}
     rows = [
         {
             "name": _name(each),
