@@ -31,7 +31,7 @@ def test_overflow_the_counter_turn_the_dial_and_step_through_a_request(tab, stic
     page.get_by_text("Go deeper").click()
     page.get_by_role("link", name="Module 02").first.click()
     request = tab.figure("prefill_decode")
-    expect(request.caption).to_contain_text("Prefill: all 1,006 tokens")
+    expect(request.caption).to_contain_text("Prefill: all 506 tokens")
     request.press("next")
     expect(request.caption).to_contain_text("“Leek” goes in alone")
     assert page.workers == [worker]
