@@ -76,7 +76,9 @@ def test_the_formulas_for_a_rate_and_for_one_burst_agree_with_the_simulator(
     expected = calibrate(appended(record))["runs"][0]["before"]
     simulated = run(f"simulate {ON_H100} {LOAD} --length-spread 0 {flags} --json")
     assert expected["tpot_s"] == pytest.approx(simulated["tpot_s"]["mean"], rel=0.15)
-    assert expected["ttft_s"] == pytest.approx(simulated["ttft_s"]["mean"], rel=0.3)
+    # Engines schedule one step ahead, which the simulator leaves out.
+    ttft_s = simulated["ttft_s"]["mean"] + simulated["tpot_s"]["mean"]
+    assert expected["ttft_s"] == pytest.approx(ttft_s, rel=0.25)
 
 
 @pytest.mark.parametrize(
@@ -194,3 +196,11 @@ def test_a_fast_run_is_doubted_and_is_not_blamed_on_what_slows_a_server(run, tmp
     assert "Also seen: failed requests" in printed
     assert "cause: failed" not in printed
     assert printed.count("Speculative decoding or") == 1
+
+
+def test_the_first_token_at_a_rate_is_near_a_published_run(calibrate):
+    # AccelMark (Apache-2.0): vLLM 0.20 on an A100 took 40 ms.
+    sent = {"num_prompts": 300, "completed": 300, "total_input_tokens": 300 * 240}
+    record = vllm_result(None, total_output_tokens=300 * 348, request_rate=5, **sent)
+    expected = calibrate(appended(record), flags="--gpu a100")["runs"][0]["before"]
+    assert expected["ttft_s"] == pytest.approx(0.040, rel=0.4)

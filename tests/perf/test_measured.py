@@ -190,6 +190,29 @@ def test_predict_agrees_with_the_simulator(engine, model, users, prompt, answer)
         assert results.ttft_s.mean == pytest.approx(predicted.ttft_s)
 
 
+@pytest.mark.parametrize("users", [8, 64])
+@pytest.mark.parametrize(("prompt", "answer"), [(4000, 1000), (1000, 100)])
+def test_a_first_token_lies_between_users_who_drift_apart_and_users_in_step(users, prompt, answer):
+    replica = measured("llama-3.1-70b", tp=4)
+    apart, in_step = (
+        simulate(
+            fixed_users(Workload(prompt, answer, spread=spread), users, 10),
+            Server.of(replica),
+            EngineConfig(prefix_cache=False),
+        ).ttft_s.mean
+        for spread in (0.1, 0)
+    )
+    assert apart < predict(replica, prompt, answer, users).ttft_s < in_step
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_waiting_for_other_users_prompts_costs_the_replica_no_throughput(engine):
+    # Prefill keeps this GPU busy, however many users there are.
+    replica = measured("llama-3.1-8b", engine=engine)
+    alone, *shared = (predict(replica, 20_000, 10, n).output_tokens_per_s for n in (1, 2, 8, 32))
+    assert shared == pytest.approx([alone] * 3, rel=0.1)
+
+
 def test_every_user_is_always_either_waiting_or_being_served():
     # Little's law, with more users than fit as well as fewer.
     for users in (1, 20, 500):

@@ -39,7 +39,7 @@ def made_up_runs():
 
 
 def held_out_tpot_s(runs):
-    predicted = validation.held_out(runs, lambda run: run.group)
+    predicted = validation.held_out(runs, ["by_deployment"])["by_deployment"]
     return [predicted[run]["tpot"] for run in runs]
 
 
@@ -61,6 +61,15 @@ def test_an_interval_is_tested_on_runs_that_did_not_set_it():
     every = dict.fromkeys(LEFT_OUT, predicted)
     every["by_deployment"] = {run: {"tpot": 1.1 * each["tpot"]} for run, each in predicted.items()}
     assert validation.share_inside(runs, every, "by_deployment", "tpot") == 0.5
+
+
+def test_one_long_sweep_does_not_set_the_interval_alone():
+    few = made_up_runs()
+    many = [replace(few[0], row=few[0].row | {"source": "another"}) for _ in range(500)]
+    predicted = {
+        run: {"tpot": run.measured["tpot"] / (2 if run in few else 1)} for run in few + many
+    }
+    assert validation.band(few + many, dict.fromkeys(LEFT_OUT, predicted), "tpot") == [1, 2]
 
 
 def test_the_kernel_fit_finds_the_constants_that_made_its_timings():

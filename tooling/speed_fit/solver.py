@@ -1,8 +1,9 @@
 """Fits the constants to runs: many fits at once, each of which sees its own part of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -41,15 +42,24 @@ def _telling(run: Run) -> Iterator[Quantity]:
         yield "throughput"
     # A queue tells of memory, not of speed. And `predict` assumes ten requests from each user.
     is_short = run.users > 1 and int(run.row["requests"] or 10 * run.users) < 10 * run.users
-    if "ttft" in run.measured and run.users == run.batch and not is_short:
+    # A median leaves out the opening rush, which is part of the mean that `predict` gives.
+    is_median = run.users > 1 and run.row["statistic"] == "median"
+    if "ttft" in run.measured and run.users == run.batch and not (is_short or is_median):
         yield "ttft"
 
 
-def _weights(seen: list[Observation]) -> Floats:
-    keys = [(each.run.row["source"], each.run.group, each.quantity == "ttft") for each in seen]
+def run_weights(runs: Sequence[Run]) -> Floats:
+    """So that a deployment with many runs counts little more than one with few."""
+    keys = [(run.row["source"], run.group) for run in runs]
     counts = Counter(keys)
-    shared = [_RUNS_PER_DEPLOYMENT / (_RUNS_PER_DEPLOYMENT + counts[key]) for key in keys]
-    return np.multiply(shared, [_TTFT_WEIGHT if each.quantity == "ttft" else 1 for each in seen])
+    return np.array([_RUNS_PER_DEPLOYMENT / (_RUNS_PER_DEPLOYMENT + counts[key]) for key in keys])
+
+
+def _weights(seen: list[Observation]) -> Floats:
+    is_ttft, weights = np.array([each.quantity == "ttft" for each in seen]), np.zeros(len(seen))
+    for part, weight in ((is_ttft, _TTFT_WEIGHT), (~is_ttft, 1)):
+        weights[part] = weight * run_weights([each.run for each in compress(seen, part)])
+    return weights
 
 
 def _errors_and_slopes(

@@ -12,7 +12,7 @@ Row = dict[str, str]
 COLUMNS = (
     *("source", "model", "device", "tp", "pp", "ep", "dp_attention", "weights", "kv", "engine"),
     *("release", "load", "users", "input_tokens", "output_tokens", "tpot", "ttft", "throughput"),
-    "requests",
+    *("requests", "statistic"),
 )
 """Times are in seconds, and throughput is of one replica. `load` is one of these:
 

@@ -12,7 +12,7 @@ from inferlab.perf.calibration.kernels import BORROWED
 from inferlab.perf.calibration.value import BAND_COVERS, Quantity, built_in_calibration
 from tooling.speed_fit.least_squares import Floats
 from tooling.speed_fit.runs import Run
-from tooling.speed_fit.solver import observations, solve
+from tooling.speed_fit.solver import observations, run_weights, solve
 from tooling.speed_fit.unknowns import design, values
 
 Predictions = dict[Run, dict[Quantity, float]]
@@ -39,23 +39,26 @@ def calibration_at(position: Floats) -> Calibration:
     )
 
 
-def held_out(runs: list[Run], group_of: Callable[[Run], Hashable], folds: int = 0) -> Predictions:
-    """Each run by `predict`, after a fit from the start that saw no run of its group."""
-    numbers = {group: n for n, group in enumerate(dict.fromkeys(map(group_of, runs)))}
-    folds = min(folds or len(numbers), len(numbers))
-    fold_of = {run: numbers[group_of(run)] % folds for run in runs}
+def held_out(runs: list[Run], ways: Sequence[str]) -> dict[str, Predictions]:
+    """For each way of `LEFT_OUT`: each run by `predict`, after a fit that saw none of its group."""
+    folds = {way: _folds(runs, way) for way in ways}
+    fits = list(dict.fromkeys((way, fold) for way in ways for fold in folds[way].values()))
     seen = observations(runs)
-    positions = solve(seen, np.arange(folds)[:, None] != [fold_of[each.run] for each in seen])
-    calibrations = list(map(calibration_at, positions))
-    return {run: run.predicted(calibrations[fold_of[run]]) for run in runs}
+    uses = np.array([[folds[way][each.run] != fold for each in seen] for way, fold in fits])
+    fitted = dict(zip(fits, map(calibration_at, solve(seen, uses)), strict=True))
+    return {way: {run: run.predicted(fitted[way, folds[way][run]]) for run in runs} for way in ways}
+
+
+def _folds(runs: list[Run], way: str) -> dict[Run, int]:
+    group_of = LEFT_OUT[way]
+    numbers = {group: n for n, group in enumerate(dict.fromkeys(map(group_of, runs)))}
+    count = _DEPLOYMENT_FOLDS if way == "by_deployment" else len(numbers)
+    return {run: numbers[group_of(run)] % count for run in runs}
 
 
 def cross_validate(runs: list[Run]) -> dict[str, Predictions]:
-    found = {
-        name: held_out(runs, group_of, _DEPLOYMENT_FOLDS * (name == "by_deployment"))
-        for name, group_of in LEFT_OUT.items()
-    }
-    return found | {"classroom": {run: run.predicted(None) for run in runs}}
+    classroom = {run: run.predicted(None) for run in runs}
+    return held_out(runs, list(LEFT_OUT)) | {"classroom": classroom}
 
 
 def ratios(runs: Sequence[Run], predicted: Predictions, quantity: Quantity) -> Floats:
@@ -71,10 +74,12 @@ def score(found: Floats) -> dict[str, float]:
 
 
 def band(runs: Sequence[Run], every: dict[str, Predictions], quantity: Quantity) -> list[float]:
-    """Quantiles of measured ÷ predicted."""
-    found = np.concatenate([ratios(runs, every[name], quantity) for name in _BANDS_FROM])
-    tail = (1 - BAND_COVERS) / 2
-    return [round(float(each), 2) for each in np.quantile(1 / found, [tail, 1 - tail])]
+    """Quantiles of measured ÷ predicted, with the runs weighted as they are in the fit."""
+    timed = [run for run in runs if quantity in run.measured]
+    found = np.concatenate([ratios(timed, every[name], quantity) for name in _BANDS_FROM])
+    weights, tail = np.tile(run_weights(timed), len(_BANDS_FROM)), (1 - BAND_COVERS) / 2
+    ends = np.quantile(1 / found, [tail, 1 - tail], weights=weights, method="inverted_cdf")
+    return [round(float(each), 2) for each in ends]
 
 
 def share_inside(

@@ -67,13 +67,18 @@ class Trial(NamedTuple):
         return _in_waves(load, state.batch, run.requests, run.rate_per_s or inf)
 
 
+def wait_at_rate_s(costs: CostModel, step_s: float) -> float:
+    """A request that comes at random misses half a step, and the next, which is already planned."""
+    return costs.front_end_s + 1.5 * step_s
+
+
 def _at_rate(load: UniformLoad, rate_per_s: float, most: int) -> Speed | None:
     """None if the replica cannot keep up."""
     if not (state := load.fixed_rate(rate_per_s, max(1.5, most))):
         return None
     # Prompts wait for each other as in an M/D/1 queue.
     queue_s = state.prompt_s * state.prefill_share / (1 - state.prefill_share) / 2
-    own_s = load.costs.steps_waited * state.step_s + state.decode_s + state.prompt_s
+    own_s = wait_at_rate_s(load.costs, state.step_s) + state.decode_s + state.prompt_s
     return Speed(queue_s + own_s, state.step_s, rate_per_s * load.output_tokens)
 
 

@@ -9,7 +9,7 @@ from math import exp, log
 from operator import mul
 from typing import NamedTuple
 
-from inferlab.calibration.expected import Trial
+from inferlab.calibration.expected import Trial, wait_at_rate_s
 from inferlab.perf import CostModel, Deployment, cost_model
 from inferlab.perf.calibration.adjustment import Adjustment
 
@@ -80,7 +80,7 @@ def _misses(trial: Trial, costs: CostModel) -> Iterator[Miss]:
     step_s = load.step_s(batch, prompts)
     yield Miss(log(step_s / run.tpot_s), _TPOT_NOISE)
     if trusts_ttft and run.ttft_s and run.rate_per_s and _is_calm(trial):
-        ttft_s = costs.steps_waited * step_s + load.step_s(batch, min(batch, 1 + prompts))
+        ttft_s = wait_at_rate_s(costs, step_s) + load.step_s(batch, min(batch, 1 + prompts))
         yield Miss(log(ttft_s / run.ttft_s), _TTFT_NOISE)
 
 

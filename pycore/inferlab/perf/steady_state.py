@@ -13,6 +13,7 @@ from inferlab.perf.cost.model import CostModel
 from inferlab.perf.cost.speculation import Speculation
 
 _ROUNDS, _SETTLED = 40, 0.01
+_FULL_STEP_TOKENS = 8192
 
 
 class SteadyState(NamedTuple):
@@ -114,20 +115,22 @@ class UniformLoad:
 
     def fixed_users(self, batch: int) -> SteadyState:
         """With `batch` users running at once, whose prompts share steps with the decodes."""
-        other_prompts = (batch - 1) / self.steps
-        first_s = self.step_s(batch, 1 + other_prompts)
-        later_s = self.step_s(batch, other_prompts)
-        # Prompts that arrive together delay the first token, and spare the later ones as much.
-        spared_s = self.costs.early_share(batch) * (later_s - self.step_s(batch))
-        early_s = (self.output_tokens - 1) * spared_s / self.tokens_per_step
-        if (pools := self.costs.attention_pools) > 1:
-            # With DP attention, those prompts are read side by side.
-            early_s = (
-                early_s * self.costs.step_s(self.prompt * pools) / pools / self.prefill_alone_s
-            )
-        waited_s = self.costs.front_end_s + (batch > 1) * self.costs.steps_waited * later_s
-        tpot_s = (later_s - spared_s) / self.tokens_per_step
-        return SteadyState(batch, self.output_tokens, waited_s + early_s + first_s, tpot_s)
+        costs, others = self.costs, batch - 1
+        first_s = costs.front_end_s + self.step_s(batch, 1 + others / self.steps)
+        later_s = self.step_s(batch, others / self.steps)
+        if others and (ahead := costs.prompts_ahead(others, self.steps)):
+            decode_s, packed_s = self.step_s(batch), self._packed_prompt_s()
+            first_s = first_s + costs.steps_waited * decode_s + ahead.seconds(packed_s)
+            # The later tokens are spared those prompts, and the rest come in bunches too.
+            lone_s = (later_s - decode_s) * self.steps / others
+            each_s = (lone_s + ahead.bunched * packed_s) / (1 + ahead.bunched)
+            later_s = decode_s + (others - ahead.bunched - ahead.opening) * each_s / self.steps
+        return SteadyState(batch, self.output_tokens, first_s, later_s / self.tokens_per_step)
+
+    def _packed_prompt_s(self) -> float:
+        """One prompt's share of a step that is full of them."""
+        count = self.costs.attention_pools * max(1, _FULL_STEP_TOKENS // self.prompt.tokens)
+        return self.costs.step_s(self.prompt * count) / count
 
     def disaggregated(self, batch: int, handoff_s: float = 0) -> SteadyState:
         """The same on a decode replica, if a prefill replica is always free."""

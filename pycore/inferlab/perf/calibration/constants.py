@@ -9,8 +9,12 @@ class Constants(NamedTuple):
     # Multiples of a kernel's time alone (`kernels.py`).
     start_factor: float
     """Within a CUDA graph, one kernel starts while the last is ending."""
+    expert_start_factor: float
+    """The same for experts, whose start is a chain of kernels that wait for each other."""
     expert_factor: float
     """For reading experts."""
+    expert_flops_factor: float
+    """For their arithmetic."""
     sparse_factor: float
     """For attention in which each query gathers its own scattered tokens, which was not timed."""
 
@@ -55,13 +59,17 @@ class Constants(NamedTuple):
     eager_recurrent_layer_s: float
     graphed_share: float
     """What is left of those three in a small step, for engines that replay most of it."""
+
+    # The first token.
     front_end_s: float
     """Receiving and tokenising a request, and sending its first token."""
-    prompts_ahead: float
-    """Other users' prompts that are read before one's own first token comes."""
+    steps_waited: float
+    """Steps that were already scheduled when a request came, or that pass before it is streamed."""
     opening_share: float
     """A benchmark starts its users together, so a request waits for this share of their prompts."""
-    steps_waited: float
-    """Steps that were already scheduled when a request came."""
-    expert_steps_waited: float
-    """More for a mixture of experts, whose published runs often stream their tokens in groups."""
+    request_s: float
+    """What each request in that opening rush takes, besides its prefill."""
+    bunched_prompts: float
+    """Users who start together also finish together, so a prompt has up to this many beside it."""
+    drift_steps: float
+    """Long answers let them drift apart. Answers of this many steps halve that number."""

@@ -11,9 +11,9 @@ from inferlab.perf.deployment import ENGINE_LABELS, Deployment
 
 # After three runs of a deployment, on its other loads and lengths: see `benchmarks/calibration.py`.
 _CALIBRATED_BANDS: dict[Quantity, ErrorBand] = {
-    "tpot": ErrorBand(0.89, 1.12),
-    "ttft": ErrorBand(0.68, 1.6),
-    "throughput": ErrorBand(0.89, 1.12),
+    "tpot": ErrorBand(0.91, 1.12),
+    "ttft": ErrorBand(0.74, 1.56),
+    "throughput": ErrorBand(0.89, 1.1),
 }
 
 

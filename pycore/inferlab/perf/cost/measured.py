@@ -15,7 +15,7 @@ from inferlab.perf.cost.exchange import Exchange
 from inferlab.perf.cost.experts import busiest_share, touched_share
 from inferlab.perf.cost.matrices import Matrices, tally_matrices
 from inferlab.perf.cost.mixers import tally_mixers
-from inferlab.perf.cost.model import CostModel, Line
+from inferlab.perf.cost.model import CostModel, Line, PromptsAhead
 from inferlab.perf.cost.overheads import tally_overheads
 from inferlab.perf.cost.roofline import Kernel
 from inferlab.perf.cost.step import StepCost
@@ -41,10 +41,11 @@ class MeasuredCosts(CostModel):
             sequence_s=by.arithmetic * dense.sequence_s,
         )
         self._ep = deployment.ep
+        uneven = 1 + constants.imbalance * log2(self._ep)
         self._routed = Matrices(
             routed.bytes,
             read_s=by.weights * (routed.read_s * constants.expert_factor + overheads.experts_s),
-            token_s=by.arithmetic * routed.token_s * (1 + constants.imbalance * log2(self._ep)),
+            token_s=by.arithmetic * routed.token_s * constants.expert_flops_factor * uneven,
         )
         sparse = [constants.sparse_factor if span.selected else 1 for span in self.spans]
         self._seen_s = [by.kv * a * b for a, b in zip(mixers.seen_s, sparse, strict=True)]
@@ -52,8 +53,9 @@ class MeasuredCosts(CostModel):
         self._seen_arithmetic_s = [by.kv * each for each in mixers.seen_arithmetic_s]
         self._state_s = by.kv * mixers.sequence_s
 
-        starts_s = (dense.start_s + routed.start_s + mixers.start_s) * constants.start_factor
-        self._layers_s = by.layers * (starts_s + overheads.fixed_s)
+        starts_s = (dense.start_s + mixers.start_s) * constants.start_factor
+        expert_starts_s = routed.start_s * constants.expert_start_factor
+        self._layers_s = by.layers * (starts_s + expert_starts_s + overheads.fixed_s)
         moving_s = dense.activation_s + mixers.token_s + overheads.token_s
         self._own_token_s = by.arithmetic * moving_s
         self._dispatch_s = by.arithmetic * routed.activation_s
@@ -61,9 +63,7 @@ class MeasuredCosts(CostModel):
         self._launching_s = by.launching * overheads.launching_s
         self._graphed_tokens = overheads.graphed_tokens
         self.front_end_s = by.first_token * constants.front_end_s
-        self.steps_waited = by.first_token * (
-            constants.steps_waited + bool(self._experts) * constants.expert_steps_waited
-        )
+        self.steps_waited = by.first_token * constants.steps_waited
 
     def step_s(self, batch: Batch) -> float:
         return self._terms(batch)[0]
@@ -141,8 +141,12 @@ class MeasuredCosts(CostModel):
             host_s,
         )
 
-    def early_share(self, batch: int) -> float:
-        opening, ahead = self._constants.opening_share, self._constants.prompts_ahead
-        # The factor acts on the odds, so that the share stays under 1.
-        odds = self._first_token * (opening + ahead / max(1, batch - 1))
-        return odds / (1 + odds)
+    def prompts_ahead(self, others: int, steps: float) -> PromptsAhead:
+        constants = self._constants
+        drifted = 1 + (steps / constants.drift_steps) ** 2
+        most = self._first_token * constants.bunched_prompts / drifted
+        # The user's factor acts on odds, so that the two counts stay under `others` together.
+        bunched = others * most / (others + most)
+        odds = self._first_token * constants.opening_share
+        opening = (others - bunched) * odds / (1 + odds)
+        return PromptsAhead(bunched, opening, opening * constants.request_s)

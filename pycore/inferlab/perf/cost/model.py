@@ -17,6 +17,20 @@ class Line(NamedTuple):
     per_token_s: tuple[float, ...]
 
 
+class PromptsAhead(NamedTuple):
+    """Other users' prompts that are read before a request's first token, on average."""
+
+    bunched: float
+    """Of users who keep in step with it."""
+    opening: float
+    """From the rush with which a benchmark opens."""
+    host_s: float
+    """What the wait takes besides reading them."""
+
+    def seconds(self, prompt_s: float) -> float:
+        return (self.bunched + self.opening) * prompt_s + self.host_s
+
+
 class CostModel(ABC):
     """The cost of a step on one deployment. The simulator and the planner know only this.
 
@@ -51,9 +65,9 @@ class CostModel(ABC):
         Only attention depends on the context, and its bytes and FLOPs grow evenly in each span.
         """
 
-    def early_share(self, batch: int) -> float:
-        """Of the time that others' prompts cost a user, the share before their first token."""
-        return 0  # On paper, users are spread evenly in time.
+    def prompts_ahead(self, others: int, steps: float) -> PromptsAhead | None:
+        """In a benchmark with this many other users, whose requests last this many steps."""
+        return None  # On paper, users are spread evenly in time.
 
     def _shares(self, sequences: int) -> tuple[float, float]:
         """The share of a batch in one micro-batch, and in the busiest attention pool of that."""
