@@ -1,7 +1,7 @@
 """A figure: declared inputs, and a function from their values to frames of domain state."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from inferlab.common.errors import InputError
@@ -144,7 +144,7 @@ class Figure:
             "refused": refused,
             "scene": run.scene,
             "frames": [frame.describe() for frame in run.frames],
-            "math": [asdict(working) for working in run.math],
+            "math": [vars(working) for working in run.math],
             "python": run.python.text(),
             "idleInputs": list(run.idle_inputs),
             "namedInputs": list(run.named_inputs),

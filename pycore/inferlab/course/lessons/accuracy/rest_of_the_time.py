@@ -1,5 +1,6 @@
 """One decode step on paper and in a real engine, as GPUs are added."""
 
+from functools import lru_cache
 from typing import Any
 
 from inferlab.common.errors import InputError
@@ -8,7 +9,15 @@ from inferlab.course import choices
 from inferlab.course.figure import Figure, Frame, Readout, Run, Snippet
 from inferlab.course.inputs import Choice, Slider, doublings
 from inferlab.course.real_systems import parts, real_working
-from inferlab.perf import StepCost, decode_step, deploy, memory_budget
+from inferlab.perf import (
+    Batch,
+    CostModel,
+    MemoryBudget,
+    StepCost,
+    cost_model,
+    deploy,
+    memory_budget,
+)
 from inferlab.perf.deployment import ENGINE_LABELS
 
 _GPUS = (1, 2, 4, 8)
@@ -44,15 +53,25 @@ def _story(steps: dict[int, tuple[StepCost, StepCost]]) -> tuple[str, str]:
     ), account
 
 
+@lru_cache(maxsize=len(_GPUS))  # The sliders change only the load.
+def _replica(
+    model: str, gpu: str, engine: str, tp: int
+) -> tuple[MemoryBudget, CostModel, CostModel]:
+    """Its memory, and its costs on paper and in the engine."""
+    paper, real = (
+        deploy(model, gpu, tp=tp, weights="fp8", kv="fp8", basis=basis, engine=engine)
+        for basis in ("classroom", "measured")
+    )
+    return memory_budget(real), cost_model(paper), cost_model(real)
+
+
 def compute(model: str, gpu: str, engine: str, context: int, batch: int) -> Run:
     steps = {}
     for tp in _GPUS:
-        paper, real = (
-            deploy(model, gpu, tp=tp, weights="fp8", kv="fp8", basis=basis, engine=engine)
-            for basis in ("classroom", "measured")
-        )
-        if memory_budget(real).users(context) >= batch:
-            steps[tp] = decode_step(paper, batch, context), decode_step(real, batch, context)
+        memory, paper, real = _replica(model, gpu, engine, tp)
+        if memory.users(context) >= batch:
+            load = Batch.decode(batch, context, real.spans)
+            steps[tp] = paper.step(load), real.step(load)
     if not steps:
         raise InputError(
             f"{batch:,} users of {context:,} tokens do not fit on {_GPUS[-1]} of these GPUs. "

@@ -1,5 +1,6 @@
 """The tokens of a batch choose their experts: which are read, beside the coverage formula."""
 
+from functools import lru_cache
 from itertools import accumulate
 from random import Random
 
@@ -19,6 +20,7 @@ _LARGEST_BATCH = 256
 _BATCHES = ladder(range(1, 9), doublings(8, _LARGEST_BATCH), doublings(12, 192))
 
 
+@lru_cache(maxsize=2)
 def _routes(experts: Experts, favourites: bool) -> list[list[int]]:
     """The experts that each request's token picks in one layer. The first ones never change."""
     random, shelf = Random("router"), range(experts.count)

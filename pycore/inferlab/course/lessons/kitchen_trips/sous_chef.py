@@ -1,5 +1,6 @@
 """Speculative decoding: trips sampled guess by guess, beside what the formula expects."""
 
+from functools import lru_cache
 from random import Random
 
 from inferlab.common.wording import counted, number
@@ -15,6 +16,7 @@ _DRAWN_TRIPS = 6
 _SLIGHT = 0.005
 
 
+@lru_cache(maxsize=1)
 def _guesses_kept(acceptance: float, k: int, evening: int) -> list[int]:
     """For each trip, the guesses before the first miss."""
     random, kept = Random(f"day {evening}"), []

@@ -1,5 +1,7 @@
 """The picture of exercise 3, with the core's own loop in place of the learner's."""
 
+from functools import cache
+
 from inferlab.common.working import Working
 from inferlab.course import small_model
 from inferlab.course.exercises.decoding import LIMIT, ORDER, staircase
@@ -9,6 +11,7 @@ from inferlab.course.inputs import Switch
 from inferlab.nn import sampling, shipped, tokenizer
 
 
+@cache
 def compute(cached: bool) -> Run:
     prompt = tokenizer.prompt(ORDER)
     text, passes = prompt.copy(), []

@@ -1,5 +1,7 @@
 """The picture of exercise 11, with the core's own mask in place of the learner's."""
 
+from functools import cache
+
 from inferlab.common.wording import percent
 from inferlab.common.working import Working
 from inferlab.course import small_model
@@ -10,6 +12,7 @@ from inferlab.course.inputs import Switch
 from inferlab.nn import tokenizer
 
 
+@cache
 def compute(masked: bool) -> Run:
     turns = list(
         MENU.turns(tokenizer.prompt(ORDER), MENU.with_mask if masked else MENU.without_mask)

@@ -1,5 +1,6 @@
 """Traffic against tile size and against length, and the SRAM that limits the tile."""
 
+from functools import cache
 from math import ceil
 from typing import Any
 
@@ -20,6 +21,7 @@ _TILES = (16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 _MOST_DRAWN_READS = 128
 
 
+@cache
 def _largest_tile(head_dim: int) -> int:
     tile = 1
     while on_chip_bytes(head_dim, tile + 1) <= SM_SHARED_BYTES:

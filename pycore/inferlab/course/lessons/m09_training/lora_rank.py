@@ -1,6 +1,6 @@
 """An adapter really trained on the small model's last matrix, to give it a new house style."""
 
-from functools import cache
+from functools import cache, lru_cache
 from random import Random
 
 from inferlab.common.wording import number, percent
@@ -39,6 +39,7 @@ def _trained(style: str, rank: int) -> tuple[lora.Adapter, list[float]]:
     return lora.train(load("target"), _lesson(style), rank)
 
 
+@lru_cache(maxsize=2 * len(_RANKS))
 def compute(rank: int, style: str, order: str) -> Run:
     model, (prompt, note) = load("target"), small_model.short_prompt(order, _ORDER_TOKENS)
     (adapter, losses), rival = _trained(style, rank), 1 if rank > 1 else 4

@@ -1,6 +1,6 @@
 """A model's weights, quantised: one row close up, the error, and what the model then says."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from inferlab.course.figure import Figure, Frame, PageLink, Readout, Run, Snippe
 from inferlab.course.figure_model import FigureModel, on_either_model
 from inferlab.course.inputs import Choice, Slider
 from inferlab.nn.kernels import quantise
-from inferlab.nn.tuning.reward import surprises
+from inferlab.nn.layers import softmax
+from inferlab.nn.model import Model
+from inferlab.nn.transformer import forward
 from inferlab.perf import Working
 
 _SHOWN, _ROWS, _COLUMNS = "0.up", 10, 32
@@ -33,15 +35,37 @@ def _tell(using: FigureModel, before: list[int], after: list[int]) -> str:
     )
 
 
+def _longest(using: FigureModel) -> int:
+    return _LONGEST_REAL if using.is_real else _LONGEST
+
+
+def _quantised_reply(
+    using: FigureModel, small: Model, prompt: list[int], before: list[int], picks: list[int]
+) -> list[int]:
+    """Its `picks` hold until it first parts from `before`. Only the rest must be generated."""
+    for at, (was, now) in enumerate(zip(before, picks, strict=True)):
+        if was != now:
+            start = picks[: at + 1]
+            left = 0 if now in using.chat.stop_tokens else _longest(using) - len(start)
+            return start + using.reply(prompt + start, left, small)
+    return before
+
+
+@lru_cache(maxsize=16)
 def compute(using: FigureModel, bits: int, group: int, order: str) -> Run:
     model, (prompt, note) = using.model, using.prompt(order, _ORDER_TOKENS)
-    sharing, longest = group or None, _LONGEST_REAL if using.is_real else _LONGEST
+    sharing = group or None
     small = quantise.quantised(model, bits, sharing)
-    before, after = using.reply(prompt, longest), using.reply(prompt, longest, small)
-    chances = [
-        np.exp(-surprises(each, prompt + before)[len(prompt) - 1 :], dtype=float).round(2).tolist()
+    before = using.reply(prompt, _longest(using))
+    # At each place of that reply: what each model would write there.
+    was, now = (
+        softmax(forward(each, prompt + before[:-1]).logits[len(prompt) - 1 :])
         for each in (model, small)
+    )
+    chances = [
+        each[range(len(before)), before].astype(float).round(2).tolist() for each in (was, now)
     ]
+    after = _quantised_reply(using, small, prompt, before, now.argmax(axis=-1).tolist())
     exact, stored, gaps = (
         each.T[:_ROWS, :_COLUMNS]
         for each in (

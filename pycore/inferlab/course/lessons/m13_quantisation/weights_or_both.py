@@ -1,5 +1,7 @@
 """One decode step in each format. Fewer bytes help a small batch, faster arithmetic a large one."""
 
+from collections.abc import Iterable
+
 from inferlab.common.wording import counted, duration, number, size
 from inferlab.course import choices
 from inferlab.course.figure import Figure, Frame, Readout, Run, Snippet
@@ -17,8 +19,12 @@ def replica(weights: str, gpu: str = "h100", kv: str = "bf16") -> Deployment:
 
 
 def step(deployment: Deployment, batch: int, context: int) -> StepCost:
+    return _steps(deployment, [batch], context)[batch]
+
+
+def _steps(deployment: Deployment, batches: Iterable[float], context: int) -> dict[float, StepCost]:
     costs = cost_model(deployment)
-    return costs.step(Batch.decode(batch, context, costs.spans))
+    return {each: costs.step(Batch.decode(each, context, costs.spans)) for each in batches}
 
 
 def _name(deployment: Deployment) -> str:
@@ -57,7 +63,7 @@ def compute(batch: int, context: int, gpu: str, kv: str) -> Run:
     users = {name: each.users(context) for name, each in budgets.items()}
     # The curves stop at this batch, so that they do not answer the guess above the figure.
     so_far = [*(n for n in _BATCHES if n < batch), batch]
-    plain = {n: step(replicas["bf16"], n, context).seconds for n in so_far}
+    plain = _steps(replicas["bf16"], so_far, context)
     rows = [
         {
             "name": _name(each),
@@ -67,8 +73,8 @@ def compute(batch: int, context: int, gpu: str, kv: str) -> Run:
             "fits": batch <= users[name],
             "gain": gains[name],
             "curve": [
-                [n, round(seconds / step(each, n, context).seconds, 3)]
-                for n, seconds in plain.items()
+                [n, round(plain[n].seconds / own.seconds, 3)]
+                for n, own in _steps(each, so_far, context).items()
             ],
         }
         for name, each in shown.items()
