@@ -21,14 +21,11 @@ export async function inflate(gzipped) {
   const writer = writable.getWriter(), reader = readable.getReader();
   // The reader hears of any failure too.
   writer.write(gzipped).then(() => writer.close()).catch(() => {});
-  /** @type {Uint8Array[]} */
-  const chunks = [];
-  for (let next; !(next = await reader.read()).done;) chunks.push(next.value);
-  const bytes = new Uint8Array(chunks.reduce((total, chunk) => total + chunk.length, 0));
-  let offset = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, offset);
-    offset += chunk.length;
+  // Gzip ends with the size, so no piece need be kept.
+  const size = new DataView(gzipped.slice(-4).buffer).getUint32(0, true);
+  const bytes = new Uint8Array(size);
+  for (let next, offset = 0; !(next = await reader.read()).done; offset += next.value.length) {
+    bytes.set(next.value, offset);
   }
   return bytes.buffer;
 }

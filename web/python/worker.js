@@ -32,6 +32,9 @@
     return bytes;
   }
 
+  /** @param {Uint8Array<ArrayBuffer>} bytes Freed now: this worker seldom collects its garbage. */
+  const release = (bytes) => bytes.buffer.transfer?.(0);
+
   /** @param {unknown} error */
   function reportFault(error) {
     post({ fault: error instanceof Error ? error.message : String(error) });
@@ -58,13 +61,16 @@
       offset += bytes;
     }
     HEAP32[place] = trampoline;
+    release(snapshot);
     module.API.restoreSnapshot = () => restoreSnapshot(header);
     return module;
   }
 
   /** @param {boolean} fromSnapshot */
   async function start(fromSnapshot) {
-    const engine = take("engine").then((bytes) => WebAssembly.compile(bytes));
+    const engine = take("engine").then((bytes) =>
+      WebAssembly.compile(bytes).finally(() => release(bytes))
+    );
     // Pyodide asks the network for two files, and gets them from here. Restoring a snapshot
     // imports nothing, so that start need not wait for the standard library.
     self.fetch = async (url) => {
@@ -173,12 +179,33 @@
   }
 
   /**
+   * The files of one of the build's zips, which are not compressed, as views of it. Pyodide would
+   * copy the whole archive into Python's memory, which never shrinks.
+   * @param {ArrayBuffer} archive
+   * @returns {Generator<[string, Uint8Array]>}
+   */
+  function* storedFiles(archive) {
+    const view = new DataView(archive), fileSignature = 0x04034b50, headerBytes = 30;
+    for (let at = 0; view.getUint32(at, true) === fileSignature;) {
+      const name = new Uint8Array(archive, at + headerBytes, view.getUint16(at + 26, true));
+      const start = at + headerBytes + name.length + view.getUint16(at + 28, true);
+      const bytes = new Uint8Array(archive, start, view.getUint32(at + 22, true));
+      yield [new TextDecoder().decode(name), bytes];
+      at = start + bytes.length;
+    }
+  }
+
+  /**
    * @param {Pyodide} pyodide
    * @param {ArrayBuffer} archive
    */
   function install(pyodide, archive) {
     // Unpacked, because compiled modules cannot be imported from inside a zip.
-    pyodide.unpackArchive(new Uint8Array(archive), "zip", { extractDir: "/lib/extra" });
+    for (const [name, bytes] of storedFiles(archive)) {
+      const path = `/lib/extra/${name}`;
+      pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+      pyodide.FS.writeFile(path, bytes, { canOwn: true });
+    }
     pyodide.runPython(
       `import importlib, sys; sys.path.append("/lib/extra"); importlib.invalidate_caches()`,
     );
@@ -232,6 +259,14 @@ for name in [name for name in sys.modules if name.split(".")[0] in ("js", "pyodi
     Object.assign(self, { postMessage: undefined });
   }
 
+  const LONG_RUN_MS = 50;
+
+  /**
+   * A finished simulation is a cycle of objects. Left to itself, Python lets a drag pile up dozens.
+   * @param {Pyodide} pyodide
+   */
+  const collect = (pyodide) => /** @type {{collect(): void}} */ (pyodide.pyimport("gc")).collect();
+
   self.onmessage = async ({ data }) => {
     try {
       if (data.start) return void await (started = start(data.start === "snapshot"));
@@ -242,9 +277,10 @@ for name in [name for name in sys.modules if name.split(".")[0] in ("js", "pyodi
       if (data.confine) confine(pyodide, data.install, data.confine);
       else if (data.install) install(pyodide, data.install);
       const run = () => call(data.name, data.json, reportProgress, reportOutput);
-      const answer = await answerOf(run, files);
+      const began = performance.now(), answer = await answerOf(run, files);
       sendOutput();
       post({ answer });
+      if (data.name === "figure" && performance.now() - began > LONG_RUN_MS) collect(pyodide);
     } catch (error) {
       sendOutput();
       reportFault(error);
