@@ -104,7 +104,9 @@ export function followKitchenWords(article, lesson, signal) {
   } catch { /* as above */ }
   article.classList.add("kitchen");
   article.toggleAttribute("data-real-terms", wording.isReal);
-  article.querySelector(".page-heading")?.append(realTermsSwitch(article));
+  const heading = article.querySelector(".page-heading");
+  heading?.classList.toggle("over-figure", heading.nextElementSibling?.tagName === "FIGURE");
+  heading?.append(realTermsSwitch(article));
   textsIn(article).forEach(mark);
   const changes = new MutationObserver((records) => {
     for (const { target, addedNodes } of records) {

@@ -30,16 +30,18 @@ export function findTarget(main, name) {
   return ["[data-figure]", "h2", "dt"].flatMap((kind) => findAll(main, kind)).find(isNamed);
 }
 
-/** @param {HTMLElement} target Takes the focus, and is outlined for a moment. */
+/** @param {HTMLElement} target Takes the focus, and is outlined for a moment, or until it is used. */
 export function pointOut(target) {
   target.closest("details")?.setAttribute("open", "");
   target.tabIndex = -1;
   target.focus({ preventScroll: true });
   scrollBy(0, topOf(target) - TARGET_GAP_PX);
   target.classList.add("pointed-out");
-  target.addEventListener("animationend", () => target.classList.remove("pointed-out"), {
-    once: true,
-  });
+  // The fading paints all of a figure again in each frame, which would slow the reader's first drag.
+  const end = () => target.classList.remove("pointed-out");
+  for (const type of ["animationend", "input", "change"]) {
+    target.addEventListener(type, end, { once: true, capture: true });
+  }
 }
 
 /**

@@ -33,6 +33,16 @@ function notFound() {
 
 /**
  * @param {HTMLElement} main
+ * @param {HTMLElement} article
+ * @param {boolean} hasContents Styles are told, since `:has` would search the page at each redraw.
+ */
+function putPage(main, article, hasContents) {
+  document.documentElement.toggleAttribute("data-contents", hasContents);
+  main.replaceChildren(article);
+}
+
+/**
+ * @param {HTMLElement} main
  * @param {Page} page
  */
 async function showLesson(main, page) {
@@ -52,8 +62,9 @@ async function showLesson(main, page) {
   if (!article.querySelector("h1")) article.prepend(heading(lesson));
   article.append(onward(lesson) ?? "", pager(lesson) ?? "");
   followKitchenWords(article, lesson, signal);
-  main.replaceChildren(article);
-  if (lesson.path === "modules") main.prepend(contentsRail(article, page));
+  const hasContents = lesson.path === "modules";
+  putPage(main, article, hasContents);
+  if (hasContents) main.prepend(contentsRail(article, page));
   Object.entries(content.figures).forEach(([name, spec], i) => {
     figures?.mountFigure(find(article, `[data-figure="${name}"]`), spec, drawings[i].default, page);
   });
@@ -89,7 +100,7 @@ async function showPage(takesFocus) {
     showNotice("link", "This link is from a newer Inference Lab.", "Its settings were ignored.");
   } else clearNotice("link");
   if (lesson) await showLesson(main, { lesson, address, signal });
-  else main.replaceChildren(element("article", { class: "page" }, notFound()));
+  else putPage(main, element("article", { class: "page" }, notFound()), false);
   if (signal.aborted) return;
   const keeper = address.reader = new PlaceKeeper(main, signal);
   const target = !place && findTarget(main, address.target);

@@ -7,6 +7,8 @@ import { icon } from "app/icons.js";
 const HEADLINE_PX = 48;
 // A thumb on a slider moves the page a little without meaning to.
 const SCROLL_SLACK_PX = 40;
+// As in echo.css. Elsewhere nothing is measured, since that lays out the page an extra time.
+const PHONE = matchMedia("(max-width: 720px)");
 
 export class Echo {
   /** @type {Element | undefined} The control that was last used. */
@@ -39,7 +41,7 @@ export class Echo {
 
   /** @param {string} headline */
   show(headline) {
-    if (!this.#control) return;
+    if (!this.#control || !PHONE.matches) return this.hide();
     const { top } = this.#control.getBoundingClientRect();
     const isCaptionBelow = this.caption.getBoundingClientRect().top + HEADLINE_PX > innerHeight;
     if (!isCaptionBelow || top < 0 || top > innerHeight) return this.hide();

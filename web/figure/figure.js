@@ -28,6 +28,8 @@ import { python as coursePython } from "python/client.js";
  */
 
 const PLAYERS = { calculator: Player, stepper: Stepper, loop: Loop };
+// So many leave no room for the readouts beneath them.
+const MANY_INPUTS = 6;
 
 /**
  * @param {HTMLElement} host
@@ -66,7 +68,7 @@ function mountVersion(host, { python, spec, linkName, signal }, draw, { lesson, 
   };
   const inputs = new InputsPanel(spec.inputs, play);
   const goals = new Goals({ lesson: lesson.id, figure: name }, spec.goals, () => {
-    inputs.fold(goals.folded);
+    foldInputs();
     showFrame(INSTANT);
   }, signal);
   const guess = firstBeat(host, () => {
@@ -171,6 +173,12 @@ function mountVersion(host, { python, spec, linkName, signal }, draw, { lesson, 
     disableIdleInputs();
   }
 
+  function foldInputs() {
+    inputs.fold(goals.folded);
+    const shown = spec.inputs.filter((input) => !goals.folded.has(input.name));
+    host.toggleAttribute("data-many-inputs", shown.length >= MANY_INPUTS);
+  }
+
   function disableIdleInputs() {
     inputs.disable((input) => python.state === "failed" || runner.run.idleInputs.includes(input));
   }
@@ -199,7 +207,7 @@ function mountVersion(host, { python, spec, linkName, signal }, draw, { lesson, 
   host.append(echo.element);
   player.attach(viewport.element, signal);
   inputs.show(runner.wanted);
-  inputs.fold(goals.folded);
+  foldInputs();
   showRun(runner.run, INSTANT);
   const isLinkedTo = address.target === name || isInAddress;
   if (isLinkedTo && !address.isRevisit) goals.unfold();

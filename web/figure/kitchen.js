@@ -5,6 +5,9 @@ import { circle, ellipse, group, line, path, placed, rect, times } from "figure/
 
 // Uneven on purpose, so that a row reads as books and not as a bar.
 const SPINE_HEIGHTS = [1, 0.9, 0.96, 0.84, 1, 0.93, 0.87, 0.98, 0.9];
+// A plate 24 wide, drawn from the middle of its foot.
+const DISH = "m-12 -4.5h24q-2 4.5-7 4.5h-10q-5 0-7-4.5z";
+const MEAL = "m-3.5 -14h7q2.5 0 2.5 2.5v5q0 2.5-2.5 2.5h-7q-2.5 0-2.5-2.5v-5q0-2.5 2.5-2.5z";
 
 /**
  * Books as three paths, however many there are: pale covers, dark covers and bands.
@@ -119,8 +122,26 @@ export function diners(x, y, height, { count, pitch, isTurnedAway }) {
 export function plate(x, y, width, { fill = colour.token, ...attributes } = {}) {
   return group(
     { x, y, scale: width / 24, ...attributes },
-    rect({ x: -6, y: -14, width: 12, height: 10, rx: 2.5, fill }),
-    path("M-12 -4.5h24q-2 4.5-7 4.5h-10q-5 0-7-4.5z", { fill: colour.soft }),
+    path(`M0 0${MEAL}`, { fill }),
+    path(`M0 0${DISH}`, { fill: colour.soft }),
+  );
+}
+
+/**
+ * A row of plates as two paths, the first of them centred on `x`.
+ * @param {number} x
+ * @param {number} y
+ * @param {number} width
+ * @param {{count: number, pitch: number}} row
+ * @returns {Shape}
+ */
+export function plates(x, y, width, { count, pitch }) {
+  const places = times(count, (i) => `M${(i * pitch * 24 / width).toFixed(2)} 0`);
+  return group(
+    { x, y, scale: width / 24, "data-still": true },
+    [[MEAL, colour.token], [DISH, colour.soft]].map(([outline, fill]) =>
+      path(places.map((place) => place + outline).join(""), { fill, "data-still": true })
+    ),
   );
 }
 

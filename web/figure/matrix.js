@@ -23,31 +23,25 @@ import { clamp, group, path, rect, text } from "figure/svg.js";
  * @property {string | number} [key]
  * @property {Attributes} [from]
  * @property {number} [opacity]
+ *
+ * @typedef {(number | null)[][]} Values Rows. `null` is a cell that holds nothing yet.
+ * @typedef {{cell: number, cellHeight: number, peak: number, tone: string, prints: boolean}} Cells
  */
 
 const SHADES = 16;
+const LARGE = 2000, MOST_REMEMBERED = 4;
 const PRINTED = { size: 11, anchor: /** @type {const} */ ("middle") };
 
 /**
- * @param {(number | null)[][]} values Rows. `null` is a cell that holds nothing yet.
- * @param {MatrixStyle} style
- * @returns {Shape}
+ * One path for each shade, so that a thousand cells are still a few dozen shapes.
+ * @param {Values} values
+ * @param {Cells} cells
+ * @param {MatrixStyle["masked"]} masked
+ * @returns {Shapes}
  */
-export function matrix(values, style) {
-  const { x, y, cell, cellHeight = cell, tone, masked, key, from, opacity } = style;
-  const rows = values.length, columns = values[0]?.length ?? 0;
-  /** @type {{r: number, c: number, value: number}[]} */
-  const filled = [];
-  values.forEach((row, r) =>
-    row.forEach((value, c) => value === null || masked?.(r, c) || filled.push({ r, c, value }))
-  );
-  const peak = style.peak ?? filled.reduce((most, { value }) => Math.max(most, Math.abs(value)), 0);
-  const prints = style.print !== undefined && style.print !== false && cellHeight >= 14 &&
-    filled.every(({ value }) => textWidth(printed(value, style.print), PRINTED) <= cell - 3);
+function shaded(values, { cell, cellHeight, peak, tone, prints }, masked) {
   const side = Math.min(cell, cellHeight), gap = side >= 12 ? 1.5 : side >= 5 ? 0.75 : 0;
   const [width, height] = [cell - gap, cellHeight - gap];
-
-  // One path for each shade, so that a thousand cells are still a few dozen shapes.
   /** @type {Map<string, string>} */
   const shades = new Map();
   // What thousands of cells have in common is put into words once.
@@ -56,26 +50,68 @@ export function matrix(values, style) {
   /** @type {string[]} */
   const lefts = [];
   const empty = tint(colour.grid, 0.6);
-  const outline = `h${width.toFixed(3)}v${height.toFixed(3)}h${(-width).toFixed(3)}z`;
+  const outline = `h${+width.toFixed(3)}v${+height.toFixed(3)}h${-width.toFixed(3)}z`;
   let strikes = "";
   values.forEach((row, r) => {
-    const top = (r * cellHeight + gap / 2).toFixed(2);
+    const top = +(r * cellHeight + gap / 2).toFixed(2), rest = top + outline;
     row.forEach((value, c) => {
-      const corner = (lefts[c] ??= `M${(c * cell + gap / 2).toFixed(2)} `) + top;
-      const struck = masked?.(r, c);
+      const left = lefts[c] ??= `M${+(c * cell + gap / 2).toFixed(2)} `, struck = masked?.(r, c);
       let fill = struck || value === null ? empty : fills.get(value);
       if (!fill) fills.set(value ?? 0, fill = heat(value ?? 0, peak, tone, prints));
-      shades.set(fill, (shades.get(fill) ?? "") + corner + outline);
+      shades.set(fill, (shades.get(fill) ?? "") + left + rest);
       if (struck) {
-        strikes += `${corner}m${width * 0.25} ${height * 0.75}l${width / 2} ${-height / 2}`;
+        strikes += `${left}${top}m${width * 0.25} ${height * 0.75}l${width / 2} ${-height / 2}`;
       }
     });
   });
+  return [
+    [...shades].map(([fill, d]) => path(d, { key: fill, fill, "data-still": true })),
+    !!strikes && path(strikes, { key: "masked", stroke: colour.line, "data-still": true }),
+  ];
+}
+
+/** @type {{values: Values, look: string, shapes: Shapes}[]} The newest first. */
+let remembered = [];
+
+/**
+ * A large matrix is most often the same as in the last picture.
+ * @param {Values} values
+ * @param {Cells} cells
+ */
+function shadedOnce(values, cells) {
+  const look = JSON.stringify([cells, values.length, values[0].length]);
+  const found = remembered.find((each) =>
+    each.look === look &&
+    values.every((row, r) => row.every((value, c) => value === each.values[r][c]))
+  ) ?? { values, look, shapes: shaded(values, cells, undefined) };
+  remembered = [found, ...remembered.filter((each) => each !== found)].slice(0, MOST_REMEMBERED);
+  return found.shapes;
+}
+
+/**
+ * @param {Values} values
+ * @param {MatrixStyle} style
+ * @returns {Shape}
+ */
+export function matrix(values, style) {
+  const { x, y, cell, cellHeight = cell, tone, masked, key, from, opacity } = style;
+  const rows = values.length, columns = values[0]?.length ?? 0, side = Math.min(cell, cellHeight);
+  const mayPrint = style.print !== undefined && style.print !== false && cellHeight >= 14;
+  /** @type {{r: number, c: number, value: number}[]} */
+  const filled = [];
+  if (mayPrint || style.peak === undefined) {
+    values.forEach((row, r) =>
+      row.forEach((value, c) => value === null || masked?.(r, c) || filled.push({ r, c, value }))
+    );
+  }
+  const peak = style.peak ?? filled.reduce((most, { value }) => Math.max(most, Math.abs(value)), 0);
+  const prints = mayPrint &&
+    filled.every(({ value }) => textWidth(printed(value, style.print), PRINTED) <= cell - 3);
+  const cells = { cell, cellHeight, peak, tone, prints };
   return group(
     { key, x, y, from, opacity },
     heading(style, rows, columns),
-    [...shades].map(([fill, d]) => path(d, { key: fill, fill, "data-still": true })),
-    !!strikes && path(strikes, { key: "masked", stroke: colour.line, "data-still": true }),
+    rows * columns >= LARGE && !masked ? shadedOnce(values, cells) : shaded(values, cells, masked),
     prints &&
       filled.map(({ r, c, value }) =>
         text(printed(value, style.print), (c + 0.5) * cell, (r + 0.5) * cellHeight, {

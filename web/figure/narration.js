@@ -1,6 +1,6 @@
 // The words around a drawing: its legend, the headline numbers and the caption.
 
-import { element } from "app/dom.js";
+import { element, find } from "app/dom.js";
 import { withWholeQuantities } from "app/quantities.js";
 
 /**
@@ -18,6 +18,21 @@ export function legend({ legend: meanings, basis }) {
   );
 }
 
+/** @type {WeakMap<Element, string>} */
+const shown = new WeakMap();
+
+/**
+ * Leaves words alone if they are the same: that is quicker, and one being pointed at stays in place.
+ * @param {Element} holder
+ * @param {unknown} words All that `make` depends on.
+ * @param {() => (Node | string)[]} make
+ */
+function fill(holder, words, make) {
+  const wanted = JSON.stringify(words);
+  if (shown.get(holder) !== wanted) holder.replaceChildren(...make());
+  shown.set(holder, wanted);
+}
+
 export class Narration {
   readouts = element("dl", { class: "readouts" });
   caption = element("p", { class: "caption" });
@@ -29,7 +44,6 @@ export class Narration {
     this.links,
     this.readouts,
   );
-  #captionShown = "";
 
   /**
    * @param {Frame} frame
@@ -37,32 +51,31 @@ export class Narration {
    */
   show({ headline, caption, readouts, links }, isSpoken) {
     this.element.ariaLive = isSpoken ? "polite" : "off";
-    // While a loop plays, a word that the learner is pointing at must stay in place.
-    if (this.#captionShown !== `${headline} ${caption}`) {
-      this.#captionShown = `${headline} ${caption}`;
-      this.caption.replaceChildren(
-        element("strong", {}, withWholeQuantities(headline)),
-        " ",
-        ...withWholeQuantities(caption),
-      );
-    }
-    this.links.replaceChildren(
-      ...links.map(({ label, route }) => element("a", { href: `#${route}` }, label)),
+    fill(this.caption, [headline, caption], () => [
+      element("strong", {}, withWholeQuantities(headline)),
+      " ",
+      ...withWholeQuantities(caption),
+    ]);
+    fill(
+      this.links,
+      links,
+      () => links.map(({ label, route }) => element("a", { href: `#${route}` }, label)),
     );
     this.readouts.hidden = !readouts.length;
-    this.readouts.replaceChildren(...readouts.map(({ label, value, tone, note }) =>
-      element(
-        "div",
-        // Nothing wasted is no cause for alarm.
-        { "data-tone": tone === "stall" && /^0(?![.\d])/.test(value) ? "plain" : tone },
-        element("dt", {}, label),
-        element(
-          "dd",
-          {},
-          element("b", {}, value),
-          note && element("small", {}, withWholeQuantities(note)),
-        ),
-      )
-    ));
+    const labels = readouts.map(({ label }) => label);
+    fill(
+      this.readouts,
+      labels,
+      () => labels.map((label) => element("div", {}, element("dt", {}, label), element("dd"))),
+    );
+    readouts.forEach(({ value, tone, note }, i) => {
+      const row = this.readouts.children[i];
+      // Nothing wasted is no cause for alarm.
+      row.setAttribute("data-tone", tone === "stall" && /^0(?![.\d])/.test(value) ? "plain" : tone);
+      fill(find(row, "dd"), [value, note], () => [
+        element("b", {}, value),
+        note ? element("small", {}, withWholeQuantities(note)) : "",
+      ]);
+    });
   }
 }

@@ -1,45 +1,49 @@
 // Shows shapes in an <svg>. Elements are kept from one picture to the next, and glide into place.
 
-import { blend, INSTANT, prefersStillness } from "figure/tween.js";
+import { blend, INSTANT, isBlended, prefersStillness } from "figure/tween.js";
 
-/** @import { Motion } from "figure/tween.js" */
+/**
+ * @import { Motion } from "figure/tween.js"
+ *
+ * @typedef {object} Shown What an element was last given. Asking the element itself is slower.
+ * @property {SVGElement} element
+ * @property {Attributes} attributes
+ * @property {boolean} isMoving If so, it may still be short of those.
+ * @property {string} [text]
+ * @property {Map<string, Shown[]>} [children] By tag and key.
+ *
+ * @typedef {{shown: Shown, name: string, from: string, to: string}} Change One that may glide.
+ */
 
 const SVG = "http://www.w3.org/2000/svg";
 const FRAME_MS = 16;
 
-/** @type {WeakMap<Element, Map<string, SVGElement>>} Each element's children, by key. */
-const keyedChildren = new WeakMap();
-/** @type {WeakMap<Element, Attributes>} What each element shows, unless it is on its way there. */
-const settled = new WeakMap();
 /** @type {Map<string, string>} */
 const svgNames = new Map();
 
-/**
- * @param {Attributes} attributes
- * @returns {Map<string, string>}
- */
-function asSvgAttributes(attributes) {
-  const values = new Map();
-  for (const name in attributes) {
-    const value = attributes[name];
-    if (name === "key" || name === "from" || value === undefined || value === false) continue;
-    if (!svgNames.has(name)) svgNames.set(name, name.replace(/[A-Z]/g, "-$&").toLowerCase());
-    const rounded = typeof value === "number" ? Math.round(value * 1000) / 1000 : value;
-    values.set(svgNames.get(name), String(rounded));
-  }
-  return values;
+/** @param {string} name */
+function svgName(name) {
+  let found = svgNames.get(name);
+  if (!found) svgNames.set(name, found = name.replace(/[A-Z]/g, "-$&").toLowerCase());
+  return found;
 }
 
-/**
- * @param {Attributes | undefined} old
- * @param {Attributes} wanted
- */
-function isUnchanged(old, wanted) {
-  if (!old) return false;
-  for (const name in wanted) if (wanted[name] !== old[name]) return false;
-  for (const name in old) if (!(name in wanted)) return false;
-  return true;
-}
+/** @type {(name: string, value: unknown) => boolean} */
+const isWritten = (name, value) =>
+  value !== undefined && value !== false && name !== "key" && name !== "from";
+
+/** @param {unknown} value */
+const written = (value) =>
+  String(typeof value === "number" ? Math.round(value * 1000) / 1000 : value);
+
+/** @type {(element: SVGElement) => Shown} */
+const blank = (element) => ({
+  element,
+  attributes: {},
+  isMoving: false,
+  text: undefined,
+  children: undefined,
+});
 
 /**
  * @param {Shapes} shapes
@@ -53,9 +57,10 @@ function flatten(shapes, into = []) {
 
 export class Stage {
   svg = document.createElementNS(SVG, "svg");
-  /** @type {((share: number) => void)[]} */
-  #moves = [];
-  /** @type {Element[]} */
+  #root = blank(this.svg);
+  /** @type {Change[]} */
+  #changes = [];
+  /** @type {{element: Element, opacity: number}[]} */
   #leaving = [];
   #animation = 0;
 
@@ -69,20 +74,17 @@ export class Stage {
     // Setting it, even to what it is, has every label laid out again.
     const viewBox = `0 0 ${width} ${height}`;
     if (this.svg.getAttribute("viewBox") !== viewBox) this.svg.setAttribute("viewBox", viewBox);
-    const glides = motion.milliseconds > 0 && !prefersStillness();
-    this.#patchChildren(this.svg, shapes, glides);
-    if (this.#moves.length > (motion.mostMoves ?? Infinity)) {
-      for (const move of this.#moves) move(1);
-      this.halt();
-    }
-    if (!this.#moves.length) return;
+    this.#patchChildren(this.#root, shapes, motion.milliseconds > 0 && !prefersStillness());
+    const moves = this.#moves(motion.mostMoves ?? Infinity);
+    if (!moves.length) return this.#finish();
     // Begun one frame ago, so that the very next paint already moves.
     const began = performance.now() - FRAME_MS;
     const tick = () => {
-      const share = Math.min(1, (performance.now() - began) / motion.milliseconds);
-      for (const move of this.#moves) move(share < 1 ? motion.ease(share) : 1);
-      if (share < 1) this.#animation = requestAnimationFrame(tick);
-      else this.halt();
+      const share = (performance.now() - began) / motion.milliseconds;
+      if (share >= 1) return this.#finish();
+      const eased = motion.ease(share);
+      for (const move of moves) move(eased);
+      this.#animation = requestAnimationFrame(tick);
     };
     this.#animation = requestAnimationFrame(tick);
   }
@@ -90,50 +92,73 @@ export class Stage {
   /** Stops where it is. The next picture glides on from there. */
   halt() {
     cancelAnimationFrame(this.#animation);
-    for (const element of this.#leaving) element.remove();
-    [this.#moves, this.#leaving] = [[], []];
+    for (const { element } of this.#leaving) element.remove();
+    [this.#changes, this.#leaving] = [[], []];
+  }
+
+  #finish() {
+    for (const { shown, name, to } of this.#changes) {
+      shown.element.setAttribute(name, to);
+      shown.isMoving = false;
+    }
+    this.halt();
   }
 
   /**
-   * @param {Element} parent
+   * @param {number} most
+   * @returns {((share: number) => void)[]} None, if there would be more than that.
+   */
+  #moves(most) {
+    const moves = this.#leaving.map(({ element, opacity }) => (/** @type {number} */ share) =>
+      element.setAttribute("opacity", written(opacity * (1 - share) ** 2))
+    );
+    for (const { shown: { element }, name, from, to } of this.#changes) {
+      if (moves.length > most) break;
+      const between = blend(from, to);
+      if (between) moves.push((share) => element.setAttribute(name, between(share)));
+      else element.setAttribute(name, to);
+    }
+    return moves.length > most ? [] : moves;
+  }
+
+  /**
+   * @param {Shown} parent
    * @param {Shapes} shapes
    * @param {boolean} glides
    */
   #patchChildren(parent, shapes, glides) {
-    const old = keyedChildren.get(parent) ?? new Map(), kept = new Map(), counts = new Map();
+    const old = parent.children, inOrder = [];
+    /** @type {Map<string, Shown[]>} */
+    const kept = parent.children = new Map();
     for (const shape of flatten(shapes)) {
       // Shapes without a key, or with the same one, are matched in their order.
-      const name = `${shape.tag} ${shape.attributes.key ?? ""}`, count = counts.get(name) ?? 0;
-      const key = `${name} ${count}`;
-      counts.set(name, count + 1);
-      const known = old.get(key), element = known ?? document.createElementNS(SVG, shape.tag);
-      old.delete(key);
-      kept.set(key, element);
-      if (known) this.#patch(element, shape, glides, glides);
-      else this.#enter(element, shape, glides);
+      const { key = "" } = shape.attributes, name = key === "" ? shape.tag : `${shape.tag} ${key}`;
+      const alike = kept.get(name), known = old?.get(name)?.[alike?.length ?? 0];
+      const shown = known ?? blank(document.createElementNS(SVG, shape.tag));
+      if (!known && glides) {
+        this.#patchAttributes(shown, { ...shape.attributes, opacity: 0, ...shape.attributes.from });
+      }
+      this.#patchAttributes(shown, shape.attributes, glides);
+      if (shape.text !== undefined) this.#patchText(shown, shape.text);
+      else if (shape.children) this.#patchChildren(shown, shape.children, glides && !!known);
+      if (alike) alike.push(shown);
+      else kept.set(name, [shown]);
+      inOrder.push(shown.element);
     }
-    const gone = new Set(old.values());
-    for (const element of gone) this.#leave(element, glides);
-    let cursor = parent.firstChild;
-    for (const element of kept.values()) {
-      while (gone.has(cursor)) cursor = cursor?.nextSibling ?? null;
+    /** @type {Set<Node> | undefined} */
+    let gone;
+    old?.forEach((alike, name) => {
+      for (let i = kept.get(name)?.length ?? 0; i < alike.length; i++) {
+        (gone ??= new Set()).add(alike[i].element);
+        this.#leave(alike[i].element, glides);
+      }
+    });
+    let cursor = parent.element.firstChild;
+    for (const element of inOrder) {
+      while (cursor && gone?.has(cursor)) cursor = cursor.nextSibling;
       if (element === cursor) cursor = element.nextSibling;
-      else parent.insertBefore(element, cursor);
+      else parent.element.insertBefore(element, cursor);
     }
-    keyedChildren.set(parent, kept);
-  }
-
-  /**
-   * @param {SVGElement} element
-   * @param {Shape} shape
-   * @param {boolean} glides
-   */
-  #enter(element, shape, glides) {
-    if (glides) {
-      const start = asSvgAttributes({ ...shape.attributes, opacity: 0, ...shape.attributes.from });
-      for (const [name, value] of start) element.setAttribute(name, value);
-    }
-    this.#patch(element, shape, glides, false);
   }
 
   /**
@@ -142,48 +167,61 @@ export class Stage {
    */
   #leave(element, glides) {
     if (!glides) return element.remove();
-    const opacity = Number(element.getAttribute("opacity") ?? 1);
-    this.#leaving.push(element);
-    this.#moves.push((share) =>
-      element.setAttribute("opacity", String(opacity * (1 - share) ** 2))
-    );
+    this.#leaving.push({ element, opacity: Number(element.getAttribute("opacity") ?? 1) });
   }
 
   /**
-   * @param {SVGElement} element
-   * @param {Shape} shape
-   * @param {boolean} glides
-   * @param {boolean} childrenGlide
+   * @param {Shown} shown
+   * @param {string} text
    */
-  #patch(element, shape, glides, childrenGlide) {
-    if (!isUnchanged(settled.get(element), shape.attributes)) {
-      const moves = this.#moves.length;
-      this.#patchAttributes(element, asSvgAttributes(shape.attributes), glides);
-      if (this.#moves.length === moves) settled.set(element, shape.attributes);
-      else settled.delete(element);
-    }
-    if (shape.text === undefined) {
-      if (shape.children) this.#patchChildren(element, shape.children, childrenGlide);
-    } else if (element.textContent !== shape.text) element.textContent = shape.text;
+  #patchText(shown, text) {
+    if (shown.text === text) return;
+    const { firstChild } = shown.element;
+    if (firstChild) firstChild.nodeValue = text;
+    else shown.element.textContent = text;
+    shown.text = text;
   }
 
   /**
-   * @param {SVGElement} element
-   * @param {Map<string, string>} wanted
+   * @param {Shown} shown
+   * @param {Attributes} wanted
+   */
+  #patchAttributes(shown, wanted, glides = false) {
+    const { element, attributes: old, isMoving } = shown;
+    shown.attributes = wanted;
+    shown.isMoving = false;
+    for (const name in old) {
+      const isDropped = isWritten(name, old[name]) && !isWritten(name, wanted[name]);
+      if (isDropped && name !== "opacity") element.removeAttribute(svgName(name));
+    }
+    const isStill = isWritten("data-still", wanted["data-still"]);
+    for (const name in wanted) {
+      const value = wanted[name];
+      if (value === old[name] && !isMoving || !isWritten(name, value)) continue;
+      this.#change(
+        shown,
+        svgName(name),
+        written(value),
+        glides && (name === "opacity" || !isStill),
+      );
+    }
+    const mayBeFaint = isMoving || isWritten("opacity", old.opacity);
+    if (mayBeFaint && !isWritten("opacity", wanted.opacity)) {
+      this.#change(shown, "opacity", "1", glides);
+    }
+  }
+
+  /**
+   * @param {Shown} shown
+   * @param {string} name
+   * @param {string} to
    * @param {boolean} glides
    */
-  #patchAttributes(element, wanted, glides) {
-    if (element.hasAttribute("opacity") && !wanted.has("opacity")) wanted.set("opacity", "1");
-    for (const name of element.getAttributeNames()) {
-      if (!wanted.has(name)) element.removeAttribute(name);
-    }
-    for (const [name, value] of wanted) {
-      const current = element.getAttribute(name) ?? (name === "opacity" ? "1" : null);
-      if (current === value) continue;
-      const mayGlide = glides && (name === "opacity" || !wanted.has("data-still"));
-      const between = mayGlide && current !== null && blend(name, current, value);
-      if (between) this.#moves.push((share) => element.setAttribute(name, between(share)));
-      else element.setAttribute(name, value);
-    }
+  #change(shown, name, to, glides) {
+    const from = shown.element.getAttribute(name) ?? (name === "opacity" ? "1" : null);
+    if (from === to) return;
+    if (!glides || from === null || !isBlended(name)) return shown.element.setAttribute(name, to);
+    this.#changes.push({ shown, name, from, to });
+    shown.isMoving = true;
   }
 }

@@ -1,9 +1,9 @@
 // A cart for each GPU, as long as what it hauls in 100 ms. Each set of books on it is one plate.
 
 import { colour, tint } from "figure/colours.js";
-import { books, cart, plate } from "figure/kitchen.js";
+import { books, cart, plate, plates } from "figure/kitchen.js";
 import { textWidth } from "figure/labels.js";
-import { group, hatched, line, rect, text, times } from "figure/svg.js";
+import { group, hatched, line, path, rect, text, times } from "figure/svg.js";
 import { realMarker } from "figure/time-strip.js";
 
 /**
@@ -22,17 +22,24 @@ const LOAD = 26;
  * @returns {Shapes}
  */
 function load(length, set) {
-  const whole = Math.floor(length / set), gap = Math.min(7, set / 5);
-  const shelf = { y: -LOAD - 1, height: LOAD };
+  const whole = Math.floor(length / set), wide = set - Math.min(7, set / 5);
+  const shelf = { y: -LOAD - 1, height: LOAD }, plateWidth = Math.min(26, 0.95 * set);
   return [
-    times(whole, (i) =>
-      group(
-        { key: i, x: i * set },
-        set > 22
-          ? books({ ...shelf, x: 0, width: set - gap }, 10)
-          : rect({ ...shelf, x: 0, width: set - gap, fill: tint(colour.weights, 0.75) }),
-        plate((set - gap) / 2, -LOAD - 3, Math.min(26, 0.95 * set)),
-      )),
+    set > 22
+      ? times(whole, (i) =>
+        group(
+          { key: i, x: i * set },
+          books({ ...shelf, x: 0, width: wide }, 10),
+          plate(wide / 2, -LOAD - 3, plateWidth),
+        ))
+      : group(
+        { key: "thin" },
+        path(times(whole, (i) => `M${i * set} ${shelf.y}h${wide}v${LOAD}h${-wide}z`).join(""), {
+          fill: tint(colour.weights, 0.75),
+          "data-still": true,
+        }),
+        plates(wide / 2, -LOAD - 3, plateWidth, { count: whole, pitch: set }),
+      ),
     // The set that is still on its way when time is up.
     rect({
       ...shelf,

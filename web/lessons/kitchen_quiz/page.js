@@ -29,6 +29,9 @@ function reminder(card, signal) {
   const click = () => find(card, "input").focus();
   card.addEventListener("graded", repeat, { signal });
   repeat();
+  const { dataset } = document.documentElement;
+  dataset.reminder = "";
+  signal.addEventListener("abort", () => delete dataset.reminder);
   const back = element("button", { type: "button", class: "button", click }, "Answer");
   return element("div", { class: "reminder" }, words, back);
 }

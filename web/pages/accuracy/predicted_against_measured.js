@@ -2,7 +2,7 @@
 
 import { plot } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
-import { dots } from "figure/dots.js";
+import { cloud } from "figure/dots.js";
 import { paragraph, spread } from "figure/labels.js";
 import { circle, group, line, path, text, times } from "figure/svg.js";
 
@@ -64,7 +64,7 @@ function scatter({ range: [from, to], unit, below }, panel, misses, box) {
     axes,
     path(`M${over}L${under.slice(2)} ${under.slice(0, 2)}Z`, { fill: tint(colour.plain, 0.4) }),
     [2, 0.5].map((factor) => line(...diagonal(factor), { strokeDasharray: "4 4" })),
-    group({ strokeOpacity: 0.75 }, dots(runs, 1.8, colour.token)),
+    group({ opacity: 0.75 }, cloud(runs, 1.8, colour.token)),
     line(...diagonal(1), { stroke: colour.ink }),
     text(panel.median, area.x + 10, area.y + 14, { size: 17, bold: true }),
     text(panel.p90, area.x + 10, area.y + 35, { fill: colour.soft }),
