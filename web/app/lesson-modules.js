@@ -2,7 +2,7 @@
 // which the browser must read before it can start Python. Each lesson's are packed together.
 
 import { builtData } from "app/dom.js";
-import { unpackJson } from "app/unpack.js";
+import { scriptUrl, unpackJson } from "app/unpack.js";
 
 const SIBLING_IMPORT =
   /^((?:import|export)[^;]*?from )"(?:lessons\/\w+|pages\/\w+|planner)\/([^"]+)"/gm;
@@ -21,7 +21,7 @@ function addressOf(sources, file) {
     SIBLING_IMPORT,
     (_, opening, sibling) => `${opening}"${addressOf(sources, sibling)}"`,
   );
-  return `data:text/javascript;charset=utf-8,${encodeURIComponent(linked)}`;
+  return scriptUrl(linked);
 }
 
 /**

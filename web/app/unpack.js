@@ -13,7 +13,7 @@ export function fromBase64(text) {
 
 /**
  * Reads the stream itself: a Response would copy all of it twice more, and a Blob fails in WebKit.
- * @param {Uint8Array<ArrayBuffer>} gzipped
+ * @param {Uint8Array<ArrayBuffer>} gzipped It is used up.
  * @returns {Promise<ArrayBuffer>} Rejects if gzip's checksum fails.
  */
 export async function inflate(gzipped) {
@@ -27,8 +27,17 @@ export async function inflate(gzipped) {
   for (let next, offset = 0; !(next = await reader.read()).done; offset += next.value.length) {
     bytes.set(next.value, offset);
   }
+  gzipped.buffer.transfer?.(0); // Freed now, and not at some later collection.
   return bytes.buffer;
 }
+
+/**
+ * @param {string} source
+ * @returns {string} A data: URL that runs it, and that may stand in double quotes. Little is
+ *   escaped, since the browser keeps several copies of it.
+ */
+export const scriptUrl = (source) =>
+  `data:text/javascript;charset=utf-8,${source.replace(/[%#?"\\\t\n\r]/g, encodeURIComponent)}`;
 
 /**
  * @template T

@@ -1,6 +1,7 @@
 // Loads CodeMirror, which the build joins into one script, when a page first asks.
 
 import { element } from "app/dom.js";
+import { scriptUrl } from "app/unpack.js";
 import { loadPayload, PayloadError } from "python/payloads.js";
 
 /** @typedef {ReturnType<typeof JSON.parse>} Untyped The library's own types are not unpacked. */
@@ -18,7 +19,7 @@ async function load() {
   await new Promise((resolve, reject) => {
     // The page's policy lets a data: URL run, but no inline script and no eval.
     const script = element("script", {
-      src: `data:text/javascript;charset=utf-8,${encodeURIComponent(source)}`,
+      src: scriptUrl(source),
       load: resolve,
       error: () => reject(new PayloadError("editor", "is damaged")),
     });

@@ -21,22 +21,15 @@ export class PayloadError extends Error {
 }
 
 /**
- * Kept, as the stick may be pulled out.
- * @type {Map<string, {digest: string, gzipped: Uint8Array<ArrayBuffer>}>}
+ * Kept, as the stick may be pulled out. As text, which the browser holds anyway while a script of
+ * the page is alive, and may put away on disk.
+ * @type {Map<string, {digest: string, script: string | (() => void)}>}
  */
 const received = new Map();
 
-/**
- * @param {string} name
- * @param {string} digest
- * @param {string} source With the data in its one comment.
- */
-function receive(name, digest, source) {
-  try {
-    const packed = source.slice(source.indexOf("/*") + "/*".length, source.lastIndexOf("*/"));
-    received.set(name, { digest, gzipped: fromBase64(packed) });
-  } catch { /* It is not base64. loadPayload will call it damaged. */ }
-}
+/** @param {string} script With the data in its one comment. */
+const dataIn = (script) =>
+  fromBase64(script.slice(script.indexOf("/*") + "/*".length, script.lastIndexOf("*/")));
 
 /**
  * What each of those scripts calls.
@@ -45,7 +38,7 @@ function receive(name, digest, source) {
  * @param {() => void} holder Its source is `function(){…}`, with the data in a comment.
  */
 function inferlabPayload(name, digest, holder) {
-  receive(name, digest, String(holder));
+  received.set(name, { digest, script: holder });
 }
 Object.assign(globalThis, { inferlabPayload });
 
@@ -55,8 +48,8 @@ async function readEmbedded(name) {
   if (received.has(name)) return;
   if (!file) throw new PayloadError(name, "is missing");
   const script = file.content.textContent ?? "";
-  receive(name, script.split('"', 4)[3], script);
-  if (received.has(name)) file.remove();
+  received.set(name, { digest: script.split('"', 4)[3], script });
+  file.remove();
 }
 
 /**
@@ -90,7 +83,7 @@ export async function loadPayload(name) {
     throw new PayloadError(name, "is from another version");
   }
   try {
-    return await inflate(payload.gzipped);
+    return await inflate(dataIn(String(payload.script)));
   } catch {
     throw new PayloadError(name, "is damaged");
   }
