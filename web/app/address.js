@@ -63,7 +63,10 @@ export class PageAddress {
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
     addEventListener("scroll", () => this.#writeSoon(), { signal, passive: true });
     // A click may be on a link, after which this history entry is out of reach.
-    addEventListener("click", () => this.#isStale && this.#write(), { signal, capture: true });
+    addEventListener("click", ({ target }) => {
+      const isOnControl = target instanceof Element && target.closest(".inputs label");
+      if (this.#isStale && !isOnControl) this.#write();
+    }, { signal, capture: true });
     addEventListener("beforeunload", () => this.#isStale && this.#write(), { signal });
     addEventListener("pagehide", () => keepForReload(this.reader.place), { signal });
   }
