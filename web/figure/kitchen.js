@@ -55,27 +55,62 @@ export function books(box, spine = 18) {
 }
 
 /**
+ * A ticket's outline and its writing, if it has room for any, both drawn from its corner.
+ * @param {number} width
+ * @param {number} height
+ */
+function ticketLines(width, height) {
+  const tooth = Math.min(3, height / 8), isLarge = width >= 12 && height >= 14;
+  const torn = times(
+    6,
+    (i) => `l${(-width / 6).toFixed(3)} ${(i % 2 ? tooth : -tooth).toFixed(3)}`,
+  );
+  const writing = times(Math.min(5, Math.floor((height - 8) / 6)), (i) => {
+    const long = ((i % 2 ? 0.4 : 0.6) * width).toFixed(2);
+    return `m0 6h${long}m-${long} 0`;
+  });
+  return {
+    outline: `h${width.toFixed(2)}v${height.toFixed(2)}${torn.join("")}z`,
+    writing: isLarge && `m${(0.2 * width).toFixed(2)} 0${writing.join("")}`,
+  };
+}
+
+const WRITING = { stroke: colour.stage, strokeOpacity: 0.6, strokeWidth: 1.4 };
+
+/**
  * An order ticket (one diner's KV cache), torn off along its foot.
  * @param {Box} box
  * @param {Attributes & {fill?: string, isEmpty?: boolean}} [options] An empty one is a free place.
  * @returns {Shape}
  */
 export function ticket({ x, y, width, height }, { fill = colour.kv, isEmpty, ...attributes } = {}) {
-  const tooth = Math.min(3, height / 8), isLarge = width >= 12 && height >= 14;
-  const torn = times(6, (i) => `L${width * (5 - i) / 6} ${height - (i % 2 ? 0 : tooth)}`).join("");
+  const { outline, writing } = ticketLines(width, height);
   const look = isEmpty
-    ? { stroke: tint(colour.memory, 0.6), strokeDasharray: isLarge ? "3 3" : undefined }
+    ? { stroke: tint(colour.memory, 0.6), strokeDasharray: writing ? "3 3" : undefined }
     : { fill };
-  const writing = times(
-    Math.min(5, Math.floor((height - 8) / 6)),
-    (i) => `M${0.2 * width} ${6 + 6 * i}H${(i % 2 ? 0.6 : 0.8) * width}`,
-  );
   return group(
     { x, y, ...attributes },
-    path(`M0 0H${width}V${height}${torn}Z`, look),
-    isLarge && !isEmpty &&
-      path(writing.join(""), { stroke: colour.stage, strokeOpacity: 0.6, strokeWidth: 1.4 }),
+    path(`M0 0${outline}`, look),
+    !!writing && !isEmpty && path(`M0 0${writing}`, WRITING),
   );
+}
+
+/**
+ * Many tickets of one size, as two paths.
+ * @param {number[][]} corners
+ * @param {number} width
+ * @param {number} height
+ * @returns {Shapes}
+ */
+export function tickets(corners, width, height) {
+  const { outline, writing } = ticketLines(width, height);
+  /** @param {string} lines */
+  const atEach = (lines) =>
+    corners.map(([x, y]) => `M${x.toFixed(2)} ${y.toFixed(2)}${lines}`).join("");
+  return [
+    path(atEach(outline), { fill: colour.kv }),
+    !!writing && path(atEach(writing), WRITING),
+  ];
 }
 
 /** @type {(x: number) => string} A head and a body, 24 high. */

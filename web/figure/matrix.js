@@ -65,7 +65,14 @@ function shaded(values, { cell, cellHeight, peak, tone, prints }, masked) {
     });
   });
   return [
-    [...shades].map(([fill, d]) => path(d, { key: fill, fill, "data-still": true })),
+    [...shades].map(([fill, d]) =>
+      path(d, {
+        key: fill,
+        fill,
+        "data-still": true,
+        shapeRendering: gap ? undefined : "crispEdges",
+      })
+    ),
     !!strikes && path(strikes, { key: "masked", stroke: colour.line, "data-still": true }),
   ];
 }

@@ -1,7 +1,7 @@
 // A plan's replicas, each a counter with its books and tickets, its GPUs and its diners.
 
 import { colour, tint } from "figure/colours.js";
-import { books, counter, diner, ticket } from "figure/kitchen.js";
+import { books, counter, diner, diners as dinerRow, ticket, tickets } from "figure/kitchen.js";
 import { arrow, clamp, group, hatched, path, rect, text, times } from "figure/svg.js";
 
 /**
@@ -13,6 +13,8 @@ import { arrow, clamp, group, hatched, path, rect, text, times } from "figure/sv
 
 // An overflow is drawn to scale up to this many counters, and cut off there.
 const MOST_COUNTERS = 2.2;
+// Up to this many diners or tickets are shapes that glide. More are one shape, which is quicker.
+const FEW = 8;
 
 /**
  * Tickets that fill `box`: one for each diner, or as many as can be told apart.
@@ -25,13 +27,13 @@ function pile(diners, { x, y, width, height }) {
   const side = Math.max(9, Math.sqrt(width * height / diners));
   const across = clamp(Math.round(width / side), 1, diners);
   const rows = clamp(Math.ceil(diners / across), 1, Math.max(1, Math.floor(height / 9)));
-  return times(Math.min(diners, across * rows), (i) =>
-    ticket({
-      x: x + i % across * width / across,
-      y: y + height - (Math.floor(i / across) + 1) * height / rows,
-      width: Math.max(1, width / across - 1),
-      height: height / rows - 1,
-    }));
+  const corners = times(Math.min(diners, across * rows), (i) => [
+    x + i % across * width / across,
+    y + height - (Math.floor(i / across) + 1) * height / rows,
+  ]);
+  const size = { width: Math.max(1, width / across - 1), height: height / rows - 1 };
+  if (diners > FEW) return tickets(corners, size.width, size.height);
+  return corners.map(([x, y]) => ticket({ x, y, ...size }));
 }
 
 /**
@@ -92,7 +94,14 @@ function crowd(count, { x, y, width, height }) {
   const pitch = Math.min(tall, width / across), left = x + (width - across * pitch) / 2;
   /** @type {(i: number) => [number, number]} */
   const spot = (i) => [left + (i % across + 0.5) * pitch, y + (Math.floor(i / across) + 1) * tall];
-  if (tall >= 8) return times(count, (i) => diner(...spot(i), 0.92 * tall));
+  if (tall >= 8 && count <= FEW) return times(count, (i) => diner(...spot(i), 0.92 * tall));
+  if (tall >= 8) {
+    return times(Math.ceil(count / across), (row) =>
+      dinerRow(...spot(row * across), 0.92 * tall, {
+        count: Math.min(across, count - row * across),
+        pitch,
+      }));
+  }
   const dots = times(count, (i) => `M${spot(i)}m0 ${-tall / 2}h0.01`).join("");
   return path(dots, { stroke: colour.token, strokeWidth: 0.75 * pitch, "data-still": true });
 }
