@@ -51,6 +51,9 @@ function shaded(values, { cell, cellHeight, peak, tone, prints }, masked) {
   const lefts = [];
   const empty = tint(colour.grid, 0.6);
   const outline = `h${+width.toFixed(3)}v${+height.toFixed(3)}h${-width.toFixed(3)}z`;
+  // Soft edges are a third of the time to paint small cells. Below 2 pixels, they keep cells even.
+  const isDense = !gap && side >= 2 && values.length * values[0]?.length >= LARGE;
+  const shapeRendering = isDense && "crispEdges";
   let strikes = "";
   values.forEach((row, r) => {
     const top = +(r * cellHeight + gap / 2).toFixed(2), rest = top + outline;
@@ -70,7 +73,7 @@ function shaded(values, { cell, cellHeight, peak, tone, prints }, masked) {
         key: fill,
         fill,
         "data-still": true,
-        shapeRendering: gap ? undefined : "crispEdges",
+        shapeRendering,
       })
     ),
     !!strikes && path(strikes, { key: "masked", stroke: colour.line, "data-still": true }),
