@@ -9,7 +9,8 @@ import pytest
 
 from inferlab.course.lessons.m09_training.questions import QUESTIONS
 from inferlab.nn import tokenizer
-from inferlab.nn.sampling import probabilities
+from inferlab.nn.kernels.quantise import quantised
+from inferlab.nn.sampling import generate, probabilities
 from inferlab.nn.shipped import load
 from inferlab.nn.transformer import forward
 from inferlab.nn.tuning.reward import leashed
@@ -68,6 +69,15 @@ def test_fewer_bits_and_larger_groups_mean_more_error_and_then_another_reply():
     assert fine["state"]["after"] == fine["state"]["before"]
     assert coarse["state"]["after"] != coarse["state"]["before"]
     assert readouts(grouped)["Bits per weight, with scales"] == "4"
+
+
+@pytest.mark.parametrize("bits", [2, 3, 8])
+@pytest.mark.parametrize("group", [0, 16])
+def test_the_quantised_reply_is_the_one_that_is_generated_token_by_token(bits, group):
+    order, small = "a hot pie", quantised(load("target"), bits, group or None)
+    [frame] = run(LESSON, "rounded_weights", bits=bits, group=group, order=order)["frames"]
+    reply = generate(small, tokenizer.prompt(order), limit=19)
+    assert frame["state"]["after"] == tokenizer.pieces(reply)
 
 
 @pytest.mark.parametrize("chosen", [{}, {"length": "full"}, {"beta": 0.5, "greeting": "heard"}])

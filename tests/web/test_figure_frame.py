@@ -104,6 +104,37 @@ def test_a_shape_glides_and_keeps_its_element(new_tab):
     assert widths[0] > widths[1] > widths[2] > widths[3] > widths[0] * 80 / 141
 
 
+def test_glides_that_are_cut_short_still_end_in_the_last_picture(new_tab):
+    page = new_tab(reduced_motion="no-preference").open("#/").page
+    glided, drawn_afresh = page.evaluate(
+        """async () => {
+            const { Stage } = await import("figure/stage.js");
+            const { group, rect, text, times } = await import("figure/svg.js");
+            const picture = (n) => times(2 + n % 3, (i) => group(
+                { key: (i + n) % 4, x: 9 * Math.min(n, 4), opacity: n === 3 && 0.5 },
+                rect({ x: i, y: 0, width: n, height: 5, rx: n % 2 === 0 && 2, from: { ry: 1 } }),
+                text(n % 2 ? n : "", 0, 0),
+            ));
+            const [one, other] = [new Stage(), new Stage()], size = { width: 99, height: 99 };
+            const frame = () => new Promise(requestAnimationFrame);
+            for (const n of [0, 1, 2, 3, 4, 5]) {
+                one.show(picture(n), size, { milliseconds: 5000, ease: Number });
+                await frame();
+            }
+            one.show(picture(5), size, { milliseconds: 1, ease: Number });
+            await frame();
+            other.show(picture(5), size);
+            return [one, other].map(({ svg }) => [...svg.querySelectorAll("*")].map((each) => ({
+                opacity: "1",
+                words: each.textContent,
+                ...Object.fromEntries([...each.attributes].map((a) => [a.name, a.value])),
+            })));
+        }"""
+    )
+    assert len(glided) == 12
+    assert glided == drawn_afresh
+
+
 def test_a_loop_plays_by_itself_and_does_no_work_off_screen_or_paused(new_tab):
     tab = new_tab(reduced_motion="no-preference", viewport={"width": 1280, "height": 500})
     tab.page.add_init_script(COUNT_WORK)
