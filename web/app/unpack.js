@@ -32,14 +32,6 @@ export async function inflate(gzipped) {
 }
 
 /**
- * @param {string} source
- * @returns {string} A data: URL that runs it, and that may stand in double quotes. Little is
- *   escaped, since the browser keeps several copies of it.
- */
-export const scriptUrl = (source) =>
-  `data:text/javascript;charset=utf-8,${source.replace(/[%#?"\\\t\n\r]/g, encodeURIComponent)}`;
-
-/**
  * @template T
  * @param {string} packed
  * @returns {Promise<T>}

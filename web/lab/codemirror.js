@@ -1,7 +1,6 @@
 // Loads CodeMirror, which the build joins into one script, when a page first asks.
 
 import { element } from "app/dom.js";
-import { scriptUrl } from "app/unpack.js";
 import { loadPayload, PayloadError } from "python/payloads.js";
 
 /** @typedef {ReturnType<typeof JSON.parse>} Untyped The library's own types are not unpacked. */
@@ -19,7 +18,7 @@ async function load() {
   await new Promise((resolve, reject) => {
     // The page's policy lets a data: URL run, but no inline script and no eval.
     const script = element("script", {
-      src: scriptUrl(source),
+      src: `data:text/javascript;charset=utf-8,${encodeURIComponent(source)}`,
       load: resolve,
       error: () => reject(new PayloadError("editor", "is damaged")),
     });
