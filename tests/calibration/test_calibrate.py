@@ -76,9 +76,7 @@ def test_the_formulas_for_a_rate_and_for_one_burst_agree_with_the_simulator(
     expected = calibrate(appended(record))["runs"][0]["before"]
     simulated = run(f"simulate {ON_H100} {LOAD} --length-spread 0 {flags} --json")
     assert expected["tpot_s"] == pytest.approx(simulated["tpot_s"]["mean"], rel=0.15)
-    # Engines schedule one step ahead, which the simulator leaves out.
-    ttft_s = simulated["ttft_s"]["mean"] + simulated["tpot_s"]["mean"]
-    assert expected["ttft_s"] == pytest.approx(ttft_s, rel=0.25)
+    assert expected["ttft_s"] == pytest.approx(simulated["ttft_s"]["mean"], rel=0.25)
 
 
 @pytest.mark.parametrize(

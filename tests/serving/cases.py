@@ -83,4 +83,5 @@ def random_case(seed: int) -> tuple[list[Request], Server, EngineConfig]:
     if random.random() < 0.3:
         window, share = random.choice([8, 30, 90]), random.choice([0.5, 0.85, 1])
         server = replace(server, window=window, windowed_share=share)
-    return requests, replace(server, dp_ranks=random.choice([1, 1, 1, 2])), config
+    ranks, is_async = random.choice([1, 1, 1, 2]), random.random() < 0.5
+    return requests, replace(server, dp_ranks=ranks, async_scheduling=is_async), config

@@ -37,6 +37,20 @@ def story_ms(results, index):
     ]
 
 
+@pytest.mark.parametrize(
+    ("arrival_s", "waited_ms"),
+    # The first request's decode steps end at 110, 120, and so on up to 200 ms.
+    [(0.05, 60), (0.125, 15), (0.13, 10), (0.185, 15), (0.195, 5), (0.3, 0)],
+)
+def test_with_async_scheduling_a_request_misses_the_step_that_is_already_scheduled(
+    arrival_s, waited_ms
+):
+    requests = [Request(0, 100, 11), Request(arrival_s, 20, 1)]
+    results = simulate(requests, replace(SERVER, async_scheduling=True), EngineConfig())
+    *waits, (phase, _) = story_ms(results, 1)
+    assert (sum(ms for _, ms in waits), phase) == (waited_ms, "prefill")
+
+
 def test_a_static_batch_keeps_a_latecomer_out_and_a_continuous_one_lets_it_in():
     requests = [Request(0, 100, 11), Request(0.125, 20, 2)]
     assert story_ms(run(requests, continuous=False), 1) == [

@@ -22,7 +22,7 @@ def story(results):
     return labels, [-1 if time is None else time for time in times]
 
 
-@pytest.mark.parametrize("seed", [*range(250), 1546, 2547])  # the last two have tied arrivals
+@pytest.mark.parametrize("seed", [*range(250), 378, 870, 1546, 2547])  # the last have ties
 def test_the_jump_agrees_with_taking_each_step(seed):
     case = random_case(seed)
     jumped, stepped = simulate(*case), simulate(*case, jump=False)

@@ -74,6 +74,7 @@ class Pool:
             server,
             cost=cost if self.slowdown == 1 else SlowedCost(cost, self.slowdown),
             front_end_s=0 if self.round_cost else server.front_end_s,
+            async_scheduling=server.async_scheduling and not self.round_cost,
             kv_tokens=self.kv_tokens or server.kv_tokens,
             max_context_tokens=self.max_context_tokens or server.max_context_tokens,
         )

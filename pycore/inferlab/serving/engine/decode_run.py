@@ -42,8 +42,10 @@ class Run:
             last, last_s = middle, middle_s
         self.steps, self.growth_s = last + 1, (last_s - self.first_step_s) / last
 
-    def cut(self, now_s: float) -> bool:
-        """Stop after the step under way at `now_s`. False if that was the last one anyway."""
+    def step_at(self, now_s: float) -> int:
+        """The step under way at `now_s`, counted from 1."""
+        if self.steps == 1:
+            return 1
         now_s = tick_start_s(now_s)
         # Steps hardly grow, so division lands on the right one or beside it.
         steps = min(self.steps, 1 + max(0, int((now_s - self.start_s) / self.first_step_s)))
@@ -51,5 +53,4 @@ class Run:
             steps += 1
         while steps > 1 and self.time_after(steps - 1) >= now_s:
             steps -= 1
-        shorter, self.steps = steps < self.steps, steps
-        return shorter
+        return steps

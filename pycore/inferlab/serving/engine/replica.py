@@ -42,17 +42,31 @@ class Replica:
             bool(config.speculation) or not isinstance(cost, ModelCost) or cost.may_bend
         )
         self._config = config
+        self._async_scheduling = server.async_scheduling
         self._cluster = cluster
         self._now_s = 0.0
         self._busy = False
         self._run: Run | None = None
+        self._arrived_in: dict[Sequence, int] = {}  # during which step of that run
         self._scheduled = SchedulerOutput()
 
     def add(self, sequence: Sequence, now_s: float) -> None:
         sequence.replica = self.index
         sequence.enter(None, now_s)
         self.scheduler.waiting.add(sequence)
-        self.wake(now_s)
+        if not self._async_scheduling:
+            self.wake(now_s)
+        elif run := self._run:
+            # The step after the one under way is already scheduled, so it misses that too.
+            step = self._arrived_in[sequence] = run.step_at(now_s)
+            if now_s > self._now_s:
+                self._now_s = now_s
+            # It may overtake others in the queue, which changes at once why they wait.
+            has_others = len(self.scheduler.waiting) > len(self._arrived_in)
+            self._cut(run, step if has_others else step + 1)
+        else:
+            self.scheduler.too_late.add(sequence)  # It came just between two steps, or to no work.
+            self.wake(now_s)
 
     def wake(self, now_s: float) -> None:
         """Something has changed: schedule again, as soon as the step under way has ended."""
@@ -61,7 +75,12 @@ class Replica:
         if not self._busy:
             self._busy = True
             self._cluster.events.post(now_s, STEP_START, self.index, self._start, None)
-        elif (run := self._run) and run.steps > 1 and run.cut(now_s):
+        elif run := self._run:
+            self._cut(run, run.step_at(now_s))
+
+    def _cut(self, run: Run, steps: int) -> None:
+        if steps < run.steps:
+            run.steps = steps
             self._cluster.events.post(run.end_s, STEP_END, self.index, self._postprocess, run)
 
     def _start(self, _time_s: float, _subject: None) -> None:
@@ -75,6 +94,8 @@ class Replica:
             cluster.events.post(run.end_s, STEP_END, self.index, self._postprocess, run)
         else:
             self._busy = False
+        if scheduler.too_late:
+            scheduler.too_late.clear()
         if cluster.on_step:
             end_s = self._run.end_s if self._run else now_s
             cluster.on_step(snapshot(self.index, now_s, end_s, scheduler, scheduled, self._config))
@@ -91,7 +112,7 @@ class Replica:
             if decoding.members:
                 prefill_s = step_s - self._step_s(decodes, ())
                 self.history.stall(now_s, scheduled.swap_out_s, prefill_s)
-        elif self._cluster.jump:
+        elif self._cluster.jump and not self.scheduler.too_late:
             steps = decoding.quiet_steps(self.scheduler.kv.growth_blocks)
             if steps > 1:
                 run.extend(
@@ -106,6 +127,9 @@ class Replica:
         if end_s > self._now_s:
             self._now_s = end_s
         scheduler = self.scheduler
+        if arrived := self._arrived_in:
+            scheduler.too_late = {each for each, step in arrived.items() if step == run.steps}
+            arrived.clear()
         if run.steps > 1:
             scheduler.kv.promise(scheduler.decoding.owed_blocks(run.steps - 1))
         used_blocks = scheduler.kv.used_blocks

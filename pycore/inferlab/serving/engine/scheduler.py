@@ -37,6 +37,7 @@ class Scheduler:
         self.prefilling: deque[Sequence] = deque()
         self.decoding = DecodeBatch(config, server)
         self.loaded: list[Sequence] = []  # still in `loading`, until the next step
+        self.too_late: set[Sequence] = set()  # for the next step, which was scheduled ahead
         # The head of the queue, if it did not fit. It is not tried again until memory is freed.
         self._blocked: Sequence | None = None
         self.configure(config)
@@ -57,6 +58,8 @@ class Scheduler:
 
     def schedule(self, now_s: float) -> SchedulerOutput:
         scheduled = SchedulerOutput()
+        if not (self.decoding.members or self.prefilling):
+            self.too_late.clear()  # There was no work to schedule ahead.
         while (owed := self.decoding.owed_blocks()) > self.kv.growth_blocks:
             self.preempt(scheduled, now_s)
         self.kv.promise(owed)
@@ -115,6 +118,8 @@ class Scheduler:
         """Admit the head of the queue, with its memory. Nobody overtakes one that must wait."""
         sequence = self.waiting.peek()
         if sequence is None or sequence is self._blocked or len(self.running) >= self._max_running:
+            return False
+        if sequence in self.too_late:
             return False
         # Room for the whole prompt, not only its first chunk, or long prompts would thrash.
         tokens = sequence.known_tokens

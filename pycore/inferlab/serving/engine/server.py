@@ -31,6 +31,7 @@ class Server:
     dp_ranks: int = 1  # Each has an equal part of the pool, and a sequence lives on one.
     state_slots: int | None = None  # the most sequences, where their state has a pool of its own
     front_end_s: float = 0  # from a request's arrival until the scheduler sees it
+    async_scheduling: bool = False  # Each step is scheduled while the one before it runs.
 
     def __post_init__(self) -> None:
         require_count(kv_tokens=self.kv_tokens, max_context=self.max_context_tokens, gpus=self.gpus)
@@ -84,6 +85,7 @@ class Server:
         return cls(
             cost=ModelCost(costs),
             front_end_s=costs.front_end_s,
+            async_scheduling=deployment.is_measured,
             kv_tokens=memory.kv_tokens,
             max_context_tokens=deployment.model.context_limit or maxsize,
             kv_bytes_per_token_per_gpu=fullest.bytes_per_token,
