@@ -1,5 +1,6 @@
 """The fit finds what made its data, keeps held-out runs out, and matches what is shipped."""
 
+import re
 from dataclasses import replace
 from itertools import product
 
@@ -11,13 +12,14 @@ from inferlab.course.lessons.accuracy.facts import facts
 from inferlab.perf import cost_model
 from inferlab.perf.calibration.kernels import Timing
 from inferlab.perf.calibration.value import built_in_calibration
+from inferlab.perf.engines import PROFILES
 from tests.reference_data import DATA, needs_reference_data
 from tooling.fit_kernels import fit_timing
 from tooling.fit_speed import HELD_OUT
 from tooling.paths import ROOT
 from tooling.speed_fit import validation
 from tooling.speed_fit.kernel_tables import Calls
-from tooling.speed_fit.runs import QUANTITIES, model_finder, read_runs
+from tooling.speed_fit.runs import QUANTITIES, is_old, model_finder, read_runs
 from tooling.speed_fit.sources import COLUMNS, MAY_SHIP, published_rows, read_csv
 from tooling.speed_fit.unknowns import PULL
 
@@ -89,6 +91,18 @@ def test_the_shipped_runs_may_be_shipped_and_the_fit_times_them_as_predict_does(
     for run in (run for run in runs if run.users == run.batch):
         by_formula = run.by_formula(cost_model(run.deployment))
         assert by_formula == pytest.approx(run.predicted(built_in_calibration()))
+
+
+@needs_reference_data
+@pytest.mark.parametrize("engine", PROFILES)
+def test_the_releases_that_a_result_names_are_those_of_the_runs(engine):
+    def minor_releases(text):
+        return [tuple(map(int, each)) for each in re.findall(r"(?:^|\s)(\d+)\.(\d+)", text)]
+
+    rows = [row for row in published_rows(DATA) if row["engine"] == engine and not is_old(row)]
+    timed = [each for row in rows for each in minor_releases(row["release"])]
+    named = minor_releases(PROFILES[engine].timed_releases)
+    assert (min(timed), max(timed)) == (named[0], named[-1])
 
 
 @needs_reference_data

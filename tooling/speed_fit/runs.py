@@ -106,7 +106,7 @@ def read_runs(rows: Iterable[Row], model: Callable[[str], Model]) -> tuple[list[
                 found = predict(deployment, *lengths, int(row["users"] or 0) or "max")
                 users, batch = found.concurrency, found.batch
         except InputError as error:
-            refused.append(f"{' '.join(key)}: {error}")
+            refused.append(str(error))
         else:
             measured = {name: float(row[name]) for name in QUANTITIES if row[name]}
             runs.append(Run(row, deployment, *lengths, users, batch, measured))

@@ -156,8 +156,8 @@ class Comparison(NamedTuple):
             )
         yield Cause(
             "another release or GPU",
-            f"Our speeds are for {deployment.engine_profile.release}, and older releases are much "
-            "slower. So is a shared or power-limited GPU, or a PCIe card of that name.",
+            f"Our speeds are for {deployment.engine_profile.timed_releases}. Older releases are "
+            "much slower. So is a shared or power-limited GPU, or a PCIe card of that name.",
         )
 
     @property

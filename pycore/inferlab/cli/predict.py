@@ -80,6 +80,8 @@ def run(arguments: argparse.Namespace) -> None:
         *_speed_rows(result),
         ("Compute binds", f"from batch {crossover:,}" if crossover else "at no batch size"),
     ]
+    if deployment.is_measured:
+        rows.append(("Speeds are those of", deployment.engine_profile.timed_releases))
     rent, price = deployment.dollars_per_hour, result.dollars_per_million_tokens
     if rent is None or price is None:
         rows.append(("Cost", "unknown: give --rent"))

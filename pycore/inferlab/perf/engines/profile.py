@@ -26,6 +26,8 @@ class EngineProfile(ABC):
     label: str
     version: str | None = None
     """The release whose source the rules were read from. None if it was not read."""
+    timed_versions: str
+    """Those of the published runs, which are the releases whose speed is predicted."""
     drafts_with_pp = True
     block_size: int
     """Tokens in a block of the KV cache."""
@@ -33,6 +35,10 @@ class EngineProfile(ABC):
     @property
     def release(self) -> str:
         return f"{self.label} {self.version}" if self.version else self.label
+
+    @property
+    def timed_releases(self) -> str:
+        return f"{self.label} {self.timed_versions}"
 
     @abstractmethod
     def batch_limits(self, deployment: "Deployment") -> BatchLimits:

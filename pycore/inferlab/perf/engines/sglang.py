@@ -25,6 +25,7 @@ _AMD_FACTOR, _AMD_CONTEXT_TOKENS = 0.85, 8192
 class Sglang(EngineProfile):
     # Its pages hold one token. Blocks of 16 give nearly the same, and are quicker to simulate.
     label, version, block_size = "SGLang", "1.0.1", 16
+    timed_versions = "0.5"
     drafts_with_pp = False  # arg_groups/validation_hook.py
 
     def batch_limits(self, deployment: "Deployment") -> BatchLimits:

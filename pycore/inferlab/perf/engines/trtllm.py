@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 class TensorRtLlm(EngineProfile):
     label, block_size = "TensorRT-LLM", 32
+    timed_versions = "1.0 to 1.3"
 
     def batch_limits(self, deployment: "Deployment") -> BatchLimits:
         return BatchLimits(2048 * deployment.dp_ranks, 8192 * deployment.dp_ranks)

@@ -31,6 +31,7 @@ _FAMILIES_WITH_IMAGE_PREFIX = ("gemma3", "gemma4")
 
 class Vllm(EngineProfile):
     label, version, block_size = "vLLM", "0.36.0", 64
+    timed_versions = "0.11 to 0.20"
 
     def batch_limits(self, deployment: "Deployment") -> BatchLimits:
         """engine/arg_utils.py. vLLM's limits are for each data-parallel rank."""

@@ -121,6 +121,6 @@ def _memory_notes(memory: MemoryBudget) -> Iterator[str]:
         )
     if deployment.is_measured:
         if (deployment.engine, deployment.device.name) != ("vllm", "h100"):
-            yield "Engine overheads were measured for vLLM on H100, and assumed to carry over."
+            yield "The engine's own memory was measured for vLLM on H100. We assume the same here."
         if deployment.device.reported_mib is None:
             yield f"What {deployment.device.label} reports is unknown, so its label GB are used."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from inferlab.catalog.formats import format_named
 from inferlab.common.wording import counted, dollars, duration, number, percent
 from inferlab.perf import find_calibration
-from inferlab.perf.deployment import ENGINE_LABELS
+from inferlab.perf.engines import PROFILES
 from inferlab.perf.money import HOURS_PER_MONTH
 from inferlab.planner.evaluation.demand import Demand
 from inferlab.planner.evaluation.stretches import STRETCH_REQUESTS, STRETCH_S
@@ -40,7 +40,8 @@ def assumptions(problem: Problem) -> Iterator[str]:
     )
     yield from _about_traffic(problem)
     if find_calibration(scenario.basis):
-        yield f"Step times are fitted to published runs of {ENGINE_LABELS[scenario.engine]}."
+        releases = PROFILES[scenario.engine].timed_releases
+        yield f"Step times are fitted to published runs of {releases}."
         if scenario.calibration:
             yield (
                 f"Your calibration is of {scenario.calibration.evidence.setup.label}. Each plan "

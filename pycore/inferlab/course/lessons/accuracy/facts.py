@@ -39,5 +39,6 @@ def facts() -> dict[str, str]:
         "layer": duration(step.layers_s / len(replica.model.layers), 2),
         "eighty_layers": duration(step.layers_s, 2),
         "covers": percent(BAND_COVERS),
+        **{f"timed_{name}": profile.timed_releases for name, profile in PROFILES.items()},
         "vllm_release": PROFILES["vllm"].release,
     }
