@@ -11,6 +11,11 @@ export function fromBase64(text) {
   return bytes;
 }
 
+/** @param {Uint8Array<ArrayBuffer>} bytes Freed now, and not at some later collection. */
+function release(bytes) {
+  if (bytes.length === bytes.buffer.byteLength) bytes.buffer.transfer?.(0);
+}
+
 /**
  * Reads the stream itself: a Response would copy all of it twice more, and a Blob fails in WebKit.
  * @param {Uint8Array<ArrayBuffer>} gzipped It is used up.
@@ -24,10 +29,12 @@ export async function inflate(gzipped) {
   // Gzip ends with the size, so no piece need be kept.
   const size = new DataView(gzipped.slice(-4).buffer).getUint32(0, true);
   const bytes = new Uint8Array(size);
-  for (let next, offset = 0; !(next = await reader.read()).done; offset += next.value.length) {
+  for (let next, offset = 0; !(next = await reader.read()).done;) {
     bytes.set(next.value, offset);
+    offset += next.value.length;
+    release(next.value);
   }
-  gzipped.buffer.transfer?.(0); // Freed now, and not at some later collection.
+  release(gzipped);
   return bytes.buffer;
 }
 
