@@ -1,8 +1,8 @@
 // Hundreds of small marks as one shape, which is much quicker to redraw than a shape for each.
 
-import { path, times } from "figure/svg.js";
+import { path } from "figure/svg.js";
 
-const DOTS_IN_A_STRIP = 100;
+const PATCH_PX = 24;
 
 /**
  * @param {number[][]} points Pixels, as [x, y].
@@ -17,19 +17,23 @@ export function dots(points, radius, fill) {
 
 /**
  * Thousands of dots that lie on top of each other. One long path of them is slow to paint, so they
- * go in strips from left to right, without those that another hides.
+ * go in small square patches, without those that another hides.
  * @param {number[][]} points
  * @param {number} radius
  * @param {string} fill
  * @returns {Shapes}
  */
 export function cloud(points, radius, fill) {
-  const byPixel = new Map(points.map((each) => [1e4 * (each[0] | 0) + (each[1] | 0), each]));
-  const seen = [...byPixel.values()].sort(([a], [b]) => a - b);
-  return times(
-    Math.ceil(seen.length / DOTS_IN_A_STRIP),
-    (i) => dots(seen.slice(i * DOTS_IN_A_STRIP, (i + 1) * DOTS_IN_A_STRIP), radius, fill),
-  );
+  /** @type {(point: number[], side: number) => number} */
+  const squareOf = ([x, y], side) => 1e4 * Math.floor(x / side) + Math.floor(y / side);
+  const seen = new Map(points.map((point) => [squareOf(point, 1), point]));
+  /** @type {Map<number, number[][]>} */
+  const patches = new Map();
+  for (const point of seen.values()) {
+    const square = squareOf(point, PATCH_PX);
+    if (!patches.get(square)?.push(point)) patches.set(square, [point]);
+  }
+  return [...patches.values()].map((patch) => dots(patch, radius, fill));
 }
 
 /**

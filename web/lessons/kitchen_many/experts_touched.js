@@ -2,7 +2,7 @@
 
 import { curve, marker, plot } from "figure/charts.js";
 import { colour, tint } from "figure/colours.js";
-import { book, diner } from "figure/kitchen.js";
+import { book, diner, diners } from "figure/kitchen.js";
 import { circle, group, line, path, rect, text, times } from "figure/svg.js";
 
 /**
@@ -14,6 +14,7 @@ import { circle, group, line, path, rect, text, times } from "figure/svg.js";
  */
 
 const CASE_TOP = 26, CASE_HEIGHT = 224, TABLE_TOP = 282, HEIGHT = 356;
+const FEW = 32;
 const NOTE = { size: 12, fill: colour.soft };
 
 /**
@@ -33,6 +34,23 @@ function seats(count, width) {
     y: TABLE_TOP + room - (rows - 1 - i % rows) * (size + 1),
     size,
   }));
+}
+
+/**
+ * All but the newest diner are faint. A large crowd is one shape for each row, which is quicker.
+ * @param {ReturnType<typeof seats>} crowd
+ * @returns {Shapes}
+ */
+function table(crowd) {
+  const earlier = crowd.slice(0, -1), newest = crowd[earlier.length], { size } = newest;
+  if (crowd.length <= FEW) {
+    return crowd.map((each) => diner(each.x, each.y, size, { opacity: each === newest ? 1 : 0.5 }));
+  }
+  const rows = [...new Set(earlier.map(({ y }) => y))].map((y) => {
+    const row = earlier.filter((each) => each.y === y);
+    return diners(row[0].x, y, size, { count: row.length, pitch: row[1].x - row[0].x });
+  });
+  return [group({ fillOpacity: 0.5 }, rows), diner(newest.x, newest.y, size, { key: "newest" })];
 }
 
 /**
@@ -85,10 +103,7 @@ function bookcase({ batch, picks, newest, labels }, width) {
         circle({ cx: x, cy: y, r: 3.5, fill: colour.token, stroke: colour.stage }),
       );
     }),
-    group(
-      {},
-      crowd.map(({ x, y, size }, i) => diner(x, y, size, { opacity: i < batch - 1 ? 0.5 : 1 })),
-    ),
+    group({}, table(crowd)),
     text(labels.diners, width / 2, HEIGHT - 9, { ...NOTE, anchor: "middle" }),
   ];
 }

@@ -64,6 +64,7 @@ def _story(kitchens: list[Deployment]) -> tuple[str, str]:
     )
 
 
+@cache
 def compute(model: str, weights: str) -> Run:
     kitchens = [deploy_classroom(model, gpu, weights=weights) for gpu in choices.RENTED_GPUS]
     state = {

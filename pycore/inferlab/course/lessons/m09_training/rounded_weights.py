@@ -11,7 +11,7 @@ from inferlab.course.figure_model import FigureModel, on_either_model
 from inferlab.course.inputs import Choice, Slider
 from inferlab.nn.kernels import quantise
 from inferlab.nn.layers import softmax
-from inferlab.nn.model import Model
+from inferlab.nn.model import Array, Model
 from inferlab.nn.transformer import forward
 from inferlab.perf import Working
 
@@ -39,6 +39,21 @@ def _longest(using: FigureModel) -> int:
     return _LONGEST_REAL if using.is_real else _LONGEST
 
 
+def _along(model: Model, prompt: list[int], reply: list[int]) -> Array:
+    """Every token's probability, at each place of the reply."""
+    return softmax(forward(model, prompt + reply[:-1]).logits[len(prompt) - 1 :])
+
+
+def _of_its_tokens(chances: Array, reply: list[int]) -> list[float]:
+    return [round(float(row[token]), 2) for row, token in zip(chances, reply, strict=True)]
+
+
+@lru_cache(maxsize=2)
+def _original(using: FigureModel, prompt: tuple[int, ...]) -> tuple[list[int], list[float]]:
+    reply = using.reply(prompt, _longest(using))
+    return reply, _of_its_tokens(_along(using.model, list(prompt), reply), reply)
+
+
 def _quantised_reply(
     using: FigureModel, small: Model, prompt: list[int], before: list[int], picks: list[int]
 ) -> list[int]:
@@ -56,15 +71,9 @@ def compute(using: FigureModel, bits: int, group: int, order: str) -> Run:
     model, (prompt, note) = using.model, using.prompt(order, _ORDER_TOKENS)
     sharing = group or None
     small = quantise.quantised(model, bits, sharing)
-    before = using.reply(prompt, _longest(using))
-    # At each place of that reply: what each model would write there.
-    was, now = (
-        softmax(forward(each, prompt + before[:-1]).logits[len(prompt) - 1 :])
-        for each in (model, small)
-    )
-    chances = [
-        each[range(len(before)), before].astype(float).round(2).tolist() for each in (was, now)
-    ]
+    before, usual = _original(using, tuple(prompt))
+    now = _along(small, prompt, before)
+    chances = [usual, _of_its_tokens(now, before)]
     after = _quantised_reply(using, small, prompt, before, now.argmax(axis=-1).tolist())
     exact, stored, gaps = (
         each.T[:_ROWS, :_COLUMNS]

@@ -22,7 +22,7 @@ def step(deployment: Deployment, batch: int, context: int) -> StepCost:
     return _steps(deployment, [batch], context)[batch]
 
 
-def _steps(deployment: Deployment, batches: Iterable[float], context: int) -> dict[float, StepCost]:
+def _steps(deployment: Deployment, batches: Iterable[int], context: int) -> dict[int, StepCost]:
     costs = cost_model(deployment)
     return {each: costs.step(Batch.decode(each, context, costs.spans)) for each in batches}
 
@@ -62,7 +62,7 @@ def compute(batch: int, context: int, gpu: str, kv: str) -> Run:
     budgets = {name: memory_budget(each) for name, each in shown.items()}
     users = {name: each.users(context) for name, each in budgets.items()}
     # The curves stop at this batch, so that they do not answer the guess above the figure.
-    so_far = [*(n for n in _BATCHES if n < batch), batch]
+    so_far = [*(int(n) for n in _BATCHES if n < batch), batch]
     plain = _steps(replicas["bf16"], so_far, context)
     rows = [
         {
