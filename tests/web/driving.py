@@ -42,6 +42,7 @@ class Tab:
         for each in ("#/blank", address):
             self.page.evaluate(
                 """hash => new Promise(resolve => {
+                    if (location.hash === hash) return resolve();
                     addEventListener("hashchange", resolve, {once: true});
                     location.hash = hash;
                 })""",
