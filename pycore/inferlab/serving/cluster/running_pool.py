@@ -19,6 +19,7 @@ class RunningPool:
         # A decode replica computes no prompts, so a cached prefix gains it little.
         self._routing: Routing = "least-loaded" if pool.role == "decode" else pool.config.routing
         self._router = Router(pool.replicas, self._routing)
+        self._rank_blocks = pool.server.kv_blocks(pool.config.block_size) // pool.server.dp_ranks
 
     def add(self, sequence: Sequence, now_s: float) -> None:
         index = self._first_index + self._router.send(sequence.request)
@@ -42,11 +43,10 @@ class RunningPool:
             # The last token is never read back, so it needs no KV.
             needed = config.held_tokens(request, max(tokens - 1, needed), server)
         size = config.block_size
-        blocks, most = server.blocks_for(needed, size), server.kv_blocks(size) // server.dp_ranks
-        if blocks > most:
+        if server.blocks_for(needed, size) > self._rank_blocks:
             holder = "a prefill replica" if role == "prefill" else "a replica"
             holder = f"each rank of {holder}" if server.dp_ranks > 1 else holder
-            held = round(most * size * server.full_share)
+            held = round(self._rank_blocks * size * server.full_share)
             wanted = max(held + 1, round(server.footprint_tokens(needed)))
             return f"needs KV memory for {wanted:,} tokens, and {holder} has {held:,}"
         return None

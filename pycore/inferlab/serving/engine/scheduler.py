@@ -68,7 +68,7 @@ class Scheduler:
         if not self._config.continuous and not self.running:
             while self._admit(scheduled, now_s):
                 pass
-        if self.prefilling or self.waiting:
+        if self.prefilling or ((head := self.waiting.peek()) and head not in self.too_late):
             self._schedule_prefills(scheduled, now_s)
         return scheduled
 

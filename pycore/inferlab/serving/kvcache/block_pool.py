@@ -76,9 +76,9 @@ class BlockPool:
         return block
 
     def _take(self, count: int) -> list[int]:
-        keep = max(0, len(self._recycled) - count)
-        blocks = self._recycled[keep:][::-1]
-        del self._recycled[keep:]
+        blocks = self._recycled[: -count - 1 : -1]  # the most recently freed first
+        if blocks:
+            del self._recycled[-len(blocks) :]
         if missing := count - len(blocks):
             blocks += range(self._made, self._made + missing)
             self._made += missing
