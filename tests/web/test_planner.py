@@ -409,3 +409,18 @@ def test_figures_join_the_page_on_request_with_their_settings_shown(planner):
     expect(planner.root.locator("figure[data-figure]")).to_have_count(1)
     planner.page.get_by_role("button", name="Compare other plans").click()
     expect(planner.root.locator('[name="latency"][value="tpot"]')).to_be_checked()
+
+
+def test_the_schedule_takes_a_cold_start_and_refuses_a_bad_one_beside_its_own_box(planner):
+    planner.go(**SMALL)
+    rows = (f"{300 * i},500,20" for i in range(72))
+    planner.drop({"day.csv": "\n".join(["time_s,input_tokens,output_tokens", *rows])})
+    planner.given("day.csv")
+    figure = planner.root.locator('[data-figure="plan_schedule"]')
+    box = figure.locator('[name="cold_start_s"]')
+    box.fill("1200")
+    box.press("Enter")
+    expect(figure).to_contain_text("20 min")
+    box.fill("soon")
+    box.press("Enter")
+    expect(figure.locator(".problem")).to_contain_text("Cold start")

@@ -48,6 +48,8 @@ const NEEDS_PYTHON =
 
 /** @type {Settings} The site's own links to the planner hold no question, and return to this. */
 let lastQuestion = {};
+/** @type {WeakRef<EventTarget> | undefined} A setting may have a control in the form and in a figure. */
+let lastChanged;
 
 /**
  * Puts a message beside the control that it is about, or else under the status.
@@ -57,8 +59,9 @@ let lastQuestion = {};
  */
 function placeProblem(line, root, problem) {
   if (line.textContent === (line.textContent = problem?.words ?? "") || !problem) return;
-  const about = findAll(root, "[name], [data-field]")
-    .find((each) => (each.getAttribute("name") ?? each.dataset.field) === problem.field);
+  const controls = findAll(root, "[name], [data-field]")
+    .filter((each) => (each.getAttribute("name") ?? each.dataset.field) === problem.field);
+  const about = controls.find((each) => each === lastChanged?.deref()) ?? controls[0];
   (about?.closest(".plan-grid, .plan-device, .inputs") ?? about ?? find(root, ".plan-status"))
     .after(line);
   for (const part of findAll(root, "details")) {
@@ -190,6 +193,7 @@ export default function mount(article, { address, signal }) {
 
   root.addEventListener("focusin", () => request.warmUp(), { once: true });
   acceptDrops(article, openFiles);
+  root.addEventListener("change", ({ target }) => lastChanged = new WeakRef(target ?? root), true);
   python.addEventListener("change", show, { signal });
   signal.addEventListener("abort", () => request.leave());
   address.onTravel = () => {

@@ -18,7 +18,7 @@ PANEL = {
         "stall": "Cold start",
         "plain": "Saved, against a fixed fleet",
     },
-    "inputs": [],
+    "inputs": ["cold_start_s"],
 }
 
 
